@@ -1,0 +1,121 @@
+//! What the frontier keeps in memory about each site.
+
+use foldhash::{HashMap, HashSet};
+use souluo_model::{PageId, PageUrl, SiteId, Timestamp};
+use souluo_store::{Catalog, SiteCounts};
+
+use crate::Result;
+
+/// Beyond this many, sites without work are forgotten; their counts are in the catalog.
+const MOST_SITES: usize = 100_000;
+
+#[derive(Default)]
+pub struct Site {
+    pub counts: SiteCounts,
+    /// When the site last gave a page.
+    pub last_success: Option<Timestamp>,
+    /// Stored pages in a row that it has denied having.
+    pub denials: u32,
+    /// When its home page was last queued to see whether the site works.
+    pub last_probe: Option<Timestamp>,
+    /// Leased pages included.
+    waiting: u64,
+    leased: Vec<PageId>,
+}
+
+#[derive(Default)]
+pub struct Sites {
+    sites: HashMap<SiteId, Site>,
+    changed: HashSet<SiteId>,
+    woken: Vec<SiteId>,
+    pub waiting: u64,
+    pub leased: usize,
+}
+
+impl Sites {
+    pub fn load(catalog: &Catalog) -> Result<Self> {
+        let mut sites = Self::default();
+        for (site, waiting) in catalog.waiting_sites()? {
+            sites.get(catalog, site)?.waiting = waiting;
+            sites.waiting += waiting;
+            sites.woken.push(site);
+        }
+        Ok(sites)
+    }
+
+    pub fn get(&mut self, catalog: &Catalog, site: SiteId) -> Result<&mut Site> {
+        Ok(match self.sites.entry(site) {
+            std::collections::hash_map::Entry::Occupied(known) => known.into_mut(),
+            std::collections::hash_map::Entry::Vacant(new) => {
+                new.insert(Site { counts: catalog.site_counts(site)?, ..Site::default() })
+            }
+        })
+    }
+
+    pub fn counts(&mut self, catalog: &Catalog, site: SiteId) -> Result<&mut SiteCounts> {
+        self.changed.insert(site);
+        Ok(&mut self.get(catalog, site)?.counts)
+    }
+
+    pub fn add_waiting(&mut self, catalog: &Catalog, id: SiteId) -> Result<()> {
+        let site = self.get(catalog, id)?;
+        site.waiting += 1;
+        if site.waiting == site.leased.len() as u64 + 1 {
+            self.woken.push(id);
+        }
+        self.waiting += 1;
+        Ok(())
+    }
+
+    pub fn remove_waiting(&mut self, url: &PageUrl) {
+        self.release(url);
+        if let Some(site) = self.sites.get_mut(&url.site()).filter(|site| site.waiting > 0) {
+            site.waiting -= 1;
+            self.waiting -= 1;
+        }
+    }
+
+    /// A lease is kept in memory alone: after a crash, the page simply still waits.
+    pub fn lease(&mut self, catalog: &Catalog, id: SiteId, wanted: usize) -> Result<Vec<PageId>> {
+        let site = self.get(catalog, id)?;
+        if site.waiting <= site.leased.len() as u64 {
+            return Ok(Vec::new());
+        }
+        let mut pages = catalog.waiting(id, wanted + site.leased.len())?;
+        pages.retain(|page| !site.leased.contains(page));
+        pages.truncate(wanted);
+        site.leased.extend(&pages);
+        self.leased += pages.len();
+        Ok(pages)
+    }
+
+    pub fn release(&mut self, url: &PageUrl) {
+        let Some(site) = self.sites.get_mut(&url.site()) else { return };
+        if let Some(at) = site.leased.iter().position(|&page| page == url.id()) {
+            site.leased.swap_remove(at);
+            self.leased -= 1;
+        }
+    }
+
+    pub fn take_woken(&mut self) -> Vec<SiteId> {
+        std::mem::take(&mut self.woken)
+    }
+
+    pub fn has_work(&self, site: SiteId) -> bool {
+        self.sites.get(&site).is_some_and(|site| site.waiting > 0)
+    }
+
+    pub fn with_work(&self) -> impl Iterator<Item = SiteId> {
+        self.sites.iter().filter(|(_, site)| site.waiting > 0).map(|(&id, _)| id)
+    }
+
+    pub fn flush(&mut self, catalog: &Catalog) -> Result<()> {
+        for id in self.changed.drain() {
+            catalog.save_site_counts(id, self.sites[&id].counts)?;
+        }
+        if self.sites.len() > MOST_SITES {
+            self.sites.retain(|_, site| site.waiting > 0);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,58 @@
+//! How a caller watches long work, and stops it.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::{CrawlReport, Error, Result};
+
+pub enum Progress<'a> {
+    Crawling {
+        fetched: u64,
+        waiting: u64,
+    },
+    /// A crawler that keeps running has nothing more to fetch for now.
+    CaughtUp(&'a CrawlReport),
+    Importing {
+        pages: u64,
+    },
+    Indexing {
+        pages: u64,
+    },
+    Learning,
+    /// Another process is the writer, and has the job or is about to finish.
+    HandedOver,
+    Warning(&'a str),
+}
+
+pub struct Control {
+    is_stopped: AtomicBool,
+    watcher: Box<dyn Fn(Progress) + Send + Sync>,
+}
+
+impl Control {
+    pub fn new(watcher: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        Self { is_stopped: AtomicBool::new(false), watcher: Box::new(watcher) }
+    }
+
+    /// Asks the work to keep what it has and return. Returns whether that had been asked before.
+    pub fn stop(&self) -> bool {
+        self.is_stopped.swap(true, Ordering::Relaxed)
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        self.is_stopped.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        if self.is_stopped() { Err(Error::Interrupted) } else { Ok(()) }
+    }
+
+    pub(crate) fn report(&self, progress: Progress) {
+        (self.watcher)(progress);
+    }
+}
+
+impl Default for Control {
+    fn default() -> Self {
+        Self::new(|_| {})
+    }
+}

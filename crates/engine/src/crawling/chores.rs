@@ -1,0 +1,113 @@
+//! What the crawler does between pages: commits, `learn`, and the jobs of other commands.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use souluo_model::Timestamp;
+
+use super::{COMMIT_EVERY, Crawler, PUBLISH_EVERY};
+use crate::jobs::{Job, reply};
+use crate::{Error, LearnReport, Result};
+
+/// `learn` holds the crawl up, so it runs after a pause this many times as long as it took.
+const LEARN_PAUSE_FACTOR: u32 = 50;
+/// And while pages keep coming, no more often than this.
+const LEARN_EVERY: Duration = Duration::from_secs(30);
+const TAKE_SHOWN_EVERY: Duration = Duration::from_secs(30);
+
+/// When each chore was last done.
+pub struct Times {
+    committed: Instant,
+    published: Instant,
+    learnt: Instant,
+    learning_took: Duration,
+    took_shown: Option<Instant>,
+}
+
+impl Times {
+    pub fn new() -> Self {
+        let now = Instant::now();
+        Self { committed: now, published: now, learnt: now, learning_took: Duration::ZERO, took_shown: None }
+    }
+}
+
+impl Crawler<'_> {
+    pub(super) fn do_chores(&mut self, learns: bool) -> Result<()> {
+        if self.chores.took_shown.is_none_or(|time| time.elapsed() > TAKE_SHOWN_EVERY) {
+            self.chores.took_shown = Some(Instant::now());
+            for (page, times) in self.activity.take_shown()? {
+                self.frontier.add_shown(&self.writer.catalog, page, times, Timestamp::now())?;
+            }
+        }
+        while let Some((id, request)) = self.activity.take_job()? {
+            let reply = self.do_job(&request)?;
+            self.activity.finish_job(id, &reply)?;
+        }
+        if learns && self.chores.learnt.elapsed() > LEARN_EVERY.max(self.learn_pause()) && self.writer.has_unlearnt()? {
+            self.learn()?;
+        } else if self.chores.published.elapsed() > PUBLISH_EVERY && self.writer.has_unpublished() {
+            self.publish()?;
+        } else if self.chores.committed.elapsed() > COMMIT_EVERY {
+            self.commit()?;
+        }
+        Ok(())
+    }
+
+    /// With nothing left to fetch, there is no reason to keep pages waiting.
+    pub(super) fn settle(&mut self) -> Result<()> {
+        if self.chores.learnt.elapsed() >= self.learn_pause() && self.writer.has_unlearnt()? {
+            self.learn().map(drop)
+        } else {
+            self.publish()
+        }
+    }
+
+    fn learn_pause(&self) -> Duration {
+        self.chores.learning_took * LEARN_PAUSE_FACTOR
+    }
+
+    pub(super) fn commit(&mut self) -> Result<()> {
+        self.frontier.flush(&self.writer.catalog)?;
+        self.chores.committed = Instant::now();
+        self.writer.commit()
+    }
+
+    fn publish(&mut self) -> Result<()> {
+        self.commit()?;
+        self.chores.published = Instant::now();
+        self.writer.start_publishing()
+    }
+
+    pub(super) fn learn(&mut self) -> Result<LearnReport> {
+        let started = Instant::now();
+        self.frontier.flush(&self.writer.catalog)?;
+        let report = self.writer.learn(self.control)?;
+        self.take_standings()?;
+        (self.chores.learnt, self.chores.learning_took) = (Instant::now(), started.elapsed());
+        Ok(report)
+    }
+
+    fn take_standings(&mut self) -> Result<()> {
+        self.frontier.set_standings(&self.writer.catalog, Arc::new(self.writer.catalog.standings()?))?;
+        self.commit()
+    }
+
+    /// A job that fails is its sender's problem. If the data folder is at fault, the commit after it fails too.
+    fn do_job(&mut self, request: &str) -> Result<String> {
+        self.commit()?;
+        let reply = match serde_json::from_str(request) {
+            Ok(Job::Crawl(order)) => reply(&self.take_order(&order)),
+            Ok(Job::Import(order)) => reply(&crate::import::import(&mut self.writer, &order, self.control)),
+            Ok(Job::Learn) => reply(&self.learn()),
+            Ok(Job::Reindex) => reply(&self.writer.reindex(self.control)),
+            Ok(Job::Approve(url)) => reply(
+                &self.frontier.add_submitted_site(&self.writer.catalog, &url, Timestamp::now()).map_err(Error::from),
+            ),
+            Err(_) => {
+                reply::<()>(&Err(Error::HandedOver("the running Souluo is of another version: restart it".to_owned())))
+            }
+        };
+        self.commit()?;
+        Ok(reply)
+    }
+}

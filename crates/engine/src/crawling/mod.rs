@@ -1,0 +1,251 @@
+//! The crawl as a pipeline: host tasks fetch, a thread per core reads, and this thread alone stores and plans.
+
+mod chores;
+mod reading;
+mod submissions;
+
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::{Receiver, Sender, unbounded};
+use reading::Visit;
+use serde::{Deserialize, Serialize};
+use souluo_crawl::{Dispatcher, Event, Frontier, SiteSettings, Summary, Verdict};
+use souluo_model::{Cause, PageUrl, Reason, Timestamp};
+use souluo_store::{Activity, Page};
+pub use submissions::{KeyProof, Submission};
+
+use crate::write::Writer;
+use crate::{Control, Engine, Error, Progress, Result};
+
+/// How soon a fetched page is durable, and how soon searchable.
+const COMMIT_EVERY: Duration = Duration::from_secs(1);
+const PUBLISH_EVERY: Duration = Duration::from_secs(3);
+/// How often to look for pages that are due and for jobs: while there is work, and while there is none.
+const BUSY_TICK: Duration = Duration::from_millis(100);
+const IDLE_TICK: Duration = Duration::from_millis(400);
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct CrawlOrder {
+    /// With none, the remembered seeds.
+    pub seeds: Vec<PageUrl>,
+    pub options: SiteSettings,
+    /// Whether to revisit every known page now.
+    pub refresh: bool,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct CrawlReport {
+    pub summary: Summary,
+    pub took: Duration,
+    /// Pages that wait for a later run.
+    pub waiting: u64,
+    pub seeds: usize,
+    pub failed_seeds: Vec<(PageUrl, Cause)>,
+    /// Whether any request was made or refused.
+    pub has_tried: bool,
+    pub reached_max_pages: bool,
+    pub was_interrupted: bool,
+}
+
+pub enum Until<'a> {
+    /// Nothing is due.
+    Done,
+    /// The control says so. The function is called once the crawl has begun.
+    Stopped(&'a dyn Fn()),
+}
+
+enum Message {
+    Event(Event),
+    Visit(Box<Visit>),
+    KeyFetched { proof: KeyProof, is_valid: bool },
+}
+
+pub struct Crawler<'a> {
+    writer: Writer,
+    frontier: Frontier,
+    activity: Activity,
+    engine: &'a Engine,
+    control: &'a Control,
+    mailbox: (Sender<Message>, Receiver<Message>),
+    submissions: submissions::Pending,
+    chores: chores::Times,
+    started: Instant,
+    visits: u64,
+    /// Requests that count towards `max_pages`.
+    page_requests: u64,
+}
+
+impl<'a> Crawler<'a> {
+    pub fn new(writer: Writer, engine: &'a Engine, control: &'a Control) -> Result<Self> {
+        Ok(Self {
+            frontier: Frontier::open(&writer.catalog, &engine.settings.crawl)?,
+            activity: writer.folder.activity()?,
+            writer,
+            engine,
+            control,
+            mailbox: unbounded(),
+            submissions: submissions::Pending::default(),
+            chores: chores::Times::new(),
+            started: Instant::now(),
+            visits: 0,
+            page_requests: 0,
+        })
+    }
+
+    pub fn run(mut self, order: &CrawlOrder, until: Until) -> Result<CrawlReport> {
+        self.take_order(order)?;
+        if self.frontier.seeds().next().is_none() && matches!(until, Until::Done) {
+            return Err(Error::NoSeeds);
+        }
+        // No channel here is bounded, but a fetch starts only with a permit that is held until its page is stored.
+        let (deliveries, unread) = unbounded();
+        let events = self.mailbox.0.clone();
+        let mut dispatcher = Dispatcher::new(
+            std::sync::Arc::clone(self.frontier.rules()),
+            &self.engine.settings.crawl,
+            move |delivery| drop(deliveries.send(delivery)),
+            move |event| drop(events.send(Message::Event(event))),
+        )?;
+        for _ in 0..std::thread::available_parallelism().map_or(1, usize::from) {
+            let (unread, visits) = (unread.clone(), self.mailbox.0.clone());
+            std::thread::spawn(move || {
+                reading::read_all(&unread, |visit| visits.send(Message::Visit(Box::new(visit))).is_ok())
+            });
+        }
+        self.commit()?;
+        if let Until::Stopped(on_start) = until {
+            on_start();
+        }
+        self.steer(&mut dispatcher, order, matches!(until, Until::Done))?;
+        drop(dispatcher);
+
+        self.frontier.flush(&self.writer.catalog)?;
+        if !self.control.is_stopped() && self.writer.has_unlearnt()? {
+            self.learn()?;
+        }
+        let report = self.report(order)?;
+        if self.control.is_stopped() {
+            self.writer.publish()?;
+        } else {
+            self.writer.close()?;
+        }
+        Ok(CrawlReport { took: self.started.elapsed(), ..report })
+    }
+
+    fn take_order(&mut self, order: &CrawlOrder) -> Result<()> {
+        Ok(self.frontier.add_seeds(
+            &self.writer.catalog,
+            &order.seeds,
+            &order.options,
+            order.refresh,
+            Timestamp::now(),
+        )?)
+    }
+
+    fn steer(&mut self, dispatcher: &mut Dispatcher, order: &CrawlOrder, ends_when_done: bool) -> Result<()> {
+        let (mut next_tick, mut reported_visits) = (Instant::now(), 0);
+        while !self.control.is_stopped() {
+            let now = Timestamp::now();
+            let has_ticked = Instant::now() >= next_tick;
+            if has_ticked || (self.frontier.leased() == 0 && self.frontier.waiting() == 0) {
+                self.frontier.queue_due(&self.writer.catalog, now)?;
+            }
+            if has_ticked {
+                self.take_submissions(dispatcher)?;
+                self.do_chores(!ends_when_done)?;
+            }
+            dispatcher.supply(&mut self.frontier, &self.writer.catalog)?;
+            let is_done =
+                (dispatcher.is_idle(&self.frontier) && !self.frontier.awaits_retry(now) && !self.submissions.is_busy())
+                    || self.has_reached_max_pages();
+            if is_done && ends_when_done {
+                // A retry may have fallen due since the last tick.
+                self.frontier.queue_due(&self.writer.catalog, now)?;
+                if dispatcher.is_idle(&self.frontier) || self.has_reached_max_pages() {
+                    break;
+                }
+                continue;
+            }
+            if is_done && has_ticked && reported_visits < self.visits {
+                self.settle()?;
+                // Later rounds are a page or two, all day long.
+                if reported_visits == 0 {
+                    self.control.report(Progress::CaughtUp(&self.report(order)?));
+                }
+                reported_visits = self.visits;
+            }
+            if has_ticked {
+                if !is_done {
+                    self.control.report(Progress::Crawling { fetched: self.visits, waiting: self.frontier.waiting() });
+                }
+                next_tick = Instant::now() + if is_done { IDLE_TICK } else { BUSY_TICK };
+            }
+            let first = self.mailbox.1.recv_deadline(next_tick).ok();
+            for message in first.into_iter().chain(self.mailbox.1.clone().try_iter().take(64)) {
+                match message {
+                    Message::Event(event) => {
+                        dispatcher.handle(event, &mut self.frontier, &self.writer.catalog, Timestamp::now())?
+                    }
+                    Message::Visit(visit) => self.record(*visit)?,
+                    Message::KeyFetched { proof, is_valid } => self.submissions.learn(proof, is_valid),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn has_reached_max_pages(&self) -> bool {
+        self.engine.settings.crawl.max_pages.is_some_and(|most| self.page_requests >= most)
+    }
+
+    fn record(&mut self, visit: Visit) -> Result<()> {
+        let now = Timestamp::now();
+        self.visits += 1;
+        self.page_requests += u64::from(visit.was_counted);
+        let mut page = self.writer.catalog.page(visit.url.id())?.unwrap_or_else(|| Page::new(visit.url, now));
+        let was_stored = page.stored.is_some();
+        let verdict = self.frontier.observe(&self.writer.catalog, &mut page, visit.observation, now)?;
+        match visit.prepared.filter(|_| verdict == Verdict::Store) {
+            Some(prepared) => {
+                if let Some(cause) = prepared.exclusion.as_ref().filter(|cause| cause.reason == Reason::Noindex) {
+                    self.frontier.count_unindexed(&page.url, cause, was_stored);
+                }
+                self.writer.store(&mut page, prepared, now)?;
+            }
+            None if was_stored && page.stored.is_none() => self.writer.forget(&mut page)?,
+            None => {}
+        }
+        if let (Some(stored), Some((etag, last_modified))) = (&mut page.stored, visit.new_validators) {
+            (stored.etag, stored.last_modified) = (etag, last_modified);
+        }
+        Ok(self.writer.catalog.save_page(&page)?)
+    }
+
+    fn report(&self, order: &CrawlOrder) -> Result<CrawlReport> {
+        let seeds: Vec<_> =
+            if order.seeds.is_empty() { self.frontier.seeds().collect() } else { order.seeds.iter().collect() };
+        let mut failed_seeds = Vec::new();
+        for &seed in &seeds {
+            failed_seeds
+                .extend(self.frontier.seed_failure(&self.writer.catalog, seed)?.map(|cause| (seed.clone(), cause)));
+        }
+        Ok(CrawlReport {
+            summary: self.frontier.summary().clone(),
+            took: self.started.elapsed(),
+            waiting: self.frontier.waiting(),
+            seeds: seeds.len(),
+            failed_seeds,
+            has_tried: self.visits > 0,
+            reached_max_pages: self.has_reached_max_pages(),
+            was_interrupted: self.control.is_stopped(),
+        })
+    }
+}
+
+impl CrawlReport {
+    /// Whether the crawl tried, and got through to nothing that it was sent to.
+    pub fn reached_no_seed(&self) -> bool {
+        let Summary { new, changed, unchanged, .. } = self.summary;
+        self.has_tried && self.failed_seeds.len() == self.seeds && new + changed + unchanged == 0
+    }
+}

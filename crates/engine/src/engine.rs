@@ -1,0 +1,116 @@
+//! The commands that change a data folder.
+
+use std::path::Path;
+use std::time::Duration;
+
+use souluo_crawl::{Network, Seed, SiteSettings};
+use souluo_store::DataFolder;
+
+use crate::crawling::{Crawler, Until};
+use crate::jobs::{Job, Turn};
+use crate::write::Writer;
+use crate::{
+    Control, CrawlOrder, CrawlReport, Error, ImportOrder, ImportReport, LearnReport, Library, RebuildReport, Result,
+    Settings, jobs,
+};
+
+/// How long `start` waits for another writer, such as a search that is repairing the index, to finish.
+const WAIT_FOR_WRITER: Duration = Duration::from_secs(3);
+
+#[derive(Debug, Clone)]
+pub struct Engine {
+    pub(crate) folder: DataFolder,
+    pub settings: Settings,
+}
+
+impl Engine {
+    /// Opens a data folder that exists.
+    pub fn open(path: &Path) -> Result<Self> {
+        Ok(Self { folder: DataFolder::open(path)?, settings: Settings::load(path)? })
+    }
+
+    pub fn open_or_create(path: &Path) -> Result<Self> {
+        Ok(Self { settings: Settings::load(path)?, folder: DataFolder::open_or_create(path)? })
+    }
+
+    /// The folder, for reading. If a crash left the index behind and nobody is writing, it catches up first.
+    pub fn library(&self, control: &Control) -> Result<Library> {
+        if Writer::is_index_behind(&self.folder)?
+            && let Ok(Some(lock)) = self.folder.try_lock()
+        {
+            Writer::open(&self.folder, lock, control)?.close()?;
+        }
+        Library::open(self)
+    }
+
+    /// Settles whether each bare host is reached by HTTPS or HTTP, which takes a request.
+    pub fn crawl_order(&self, seeds: &[Seed], options: SiteSettings, refresh: bool) -> Result<CrawlOrder> {
+        let seeds = Network::settle_seeds(seeds, &options, &self.settings.crawl)?;
+        Ok(CrawlOrder { seeds, options, refresh: refresh || self.settings.refresh })
+    }
+
+    /// Crawls until nothing is due, then learns. `None` if a running crawler has taken the order.
+    pub fn crawl(&self, order: CrawlOrder, control: &Control) -> Result<Option<CrawlReport>> {
+        match jobs::take_turn::<()>(&self.folder, &Job::Crawl(order.clone()), control)? {
+            Turn::Done(()) => Ok(None),
+            Turn::Ours(writer) => Crawler::new(*writer, self, control)?.run(&order, Until::Done).map(Some),
+        }
+    }
+
+    /// Crawls and keeps pages fresh until `control` stops it, doing other commands' jobs meanwhile. `on_start` runs
+    /// once the folder is ours and the order is accepted.
+    pub fn keep_crawling(&self, order: CrawlOrder, control: &Control, on_start: &dyn Fn()) -> Result<CrawlReport> {
+        let deadline = std::time::Instant::now() + WAIT_FOR_WRITER;
+        let lock = loop {
+            match self.folder.try_lock()? {
+                Some(lock) => break lock,
+                None if std::time::Instant::now() > deadline => return Err(Error::Busy(self.folder.path().to_owned())),
+                None => std::thread::sleep(Duration::from_millis(100)),
+            }
+        };
+        Crawler::new(Writer::open(&self.folder, lock, control)?, self, control)?.run(&order, Until::Stopped(on_start))
+    }
+
+    pub fn import(&self, order: ImportOrder, control: &Control) -> Result<ImportReport> {
+        let order = order.checked()?;
+        self.write(Job::Import(order.clone()), control, |writer| crate::import::import(writer, &order, control))
+    }
+
+    pub fn learn(&self, control: &Control) -> Result<LearnReport> {
+        self.write(Job::Learn, control, |writer| writer.learn(control))
+    }
+
+    pub fn reindex(&self, control: &Control) -> Result<RebuildReport> {
+        self.write(Job::Reindex, control, |writer| {
+            writer.take_rebuild_report().map_or_else(|| writer.reindex(control), Ok)
+        })
+    }
+
+    /// Makes a site that a visitor proposed a seed.
+    pub fn approve(&self, url: &souluo_model::PageUrl, control: &Control) -> Result<()> {
+        self.write(Job::Approve(url.clone()), control, |writer| {
+            let mut frontier = souluo_crawl::Frontier::open(&writer.catalog, &self.settings.crawl)?;
+            frontier.add_submitted_site(&writer.catalog, url, souluo_model::Timestamp::now())?;
+            Ok(frontier.flush(&writer.catalog)?)
+        })?;
+        Ok(self.folder.activity()?.remove_proposal(url.as_str())?)
+    }
+
+    fn write<T: serde::de::DeserializeOwned>(
+        &self,
+        job: Job,
+        control: &Control,
+        work: impl FnOnce(&mut Writer) -> Result<T>,
+    ) -> Result<T> {
+        match jobs::take_turn(&self.folder, &job, control)? {
+            Turn::Done(outcome) => Ok(outcome),
+            Turn::Ours(mut writer) => {
+                let outcome = work(&mut writer);
+                if matches!(outcome, Ok(_) | Err(Error::Interrupted)) {
+                    writer.close()?;
+                }
+                outcome
+            }
+        }
+    }
+}

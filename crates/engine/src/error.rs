@@ -1,0 +1,42 @@
+//! What can go wrong in the engine.
+
+use std::path::{Path, PathBuf};
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Store(#[from] souluo_store::Error),
+    #[error(transparent)]
+    Index(#[from] souluo_index::Error),
+    #[error(transparent)]
+    Crawl(#[from] souluo_crawl::Error),
+    #[error(transparent)]
+    Search(#[from] souluo_search::Error),
+    /// A file that the operator wrote cannot be used.
+    #[error("{}: {what}", path.display())]
+    File { path: PathBuf, what: String },
+    #[error("cannot write the output: {0}")]
+    Output(std::io::Error),
+    #[error("there is nothing to crawl: name a seed, as in `souluo crawl https://www.example.edu.cn/`")]
+    NoSeeds,
+    #[error("another `souluo start` or `souluo crawl` is writing to {}; `souluo serve` can run beside it", .0.display())]
+    Busy(PathBuf),
+    /// The running writer did the job, and reported this.
+    #[error("{0}")]
+    HandedOver(String),
+    #[error("interrupted")]
+    Interrupted,
+}
+
+impl Error {
+    /// Whether the data folder does not exist yet.
+    pub fn is_missing_data(&self) -> bool {
+        matches!(self, Self::Store(souluo_store::Error::NoData(_)))
+    }
+
+    pub(crate) fn file(path: &Path, what: impl ToString) -> Self {
+        Self::File { path: path.to_owned(), what: what.to_string() }
+    }
+}

@@ -1,0 +1,29 @@
+//! Souluo as a library. A [`Library`] searches a data folder; an [`Engine`] changes it, or hands the change to the
+//! process that is writing to it already.
+
+mod control;
+mod crawling;
+mod engine;
+mod error;
+mod import;
+mod jobs;
+mod read;
+mod settings;
+mod text_file;
+mod write;
+
+pub use control::{Control, Progress};
+pub use crawling::{CrawlOrder, CrawlReport};
+pub use engine::Engine;
+pub use error::{Error, Result};
+pub use import::{ImportOrder, ImportReport, Problems};
+pub use read::{ExportFormat, Extracted, Inspection, Library, Refusal, Stats, StoredPage, Submissions};
+pub use settings::Settings;
+pub use text_file::{as_utf8, read_seed_list};
+pub use write::{LearnReport, RebuildReport};
+
+/// Compares in a time that does not tell how much of `given` was right.
+pub fn tokens_match(issued: &str, given: &str) -> bool {
+    issued.len() == given.len()
+        && issued.bytes().zip(given.bytes()).fold(0, |differences, (a, b)| differences | (a ^ b)) == 0
+}

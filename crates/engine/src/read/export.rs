@@ -1,0 +1,99 @@
+//! `export`: the current version of each page, as WARC or JSON Lines. Both can be imported again.
+
+use std::io::Write;
+
+use serde::Serialize;
+use souluo_model::{PageUrl, Published, Reason, Status, Timestamp, coded_enum};
+use souluo_store::Page;
+use souluo_store::warc::Encoder;
+
+use super::Library;
+use crate::write::{Preparer, in_order};
+use crate::{Control, Error, Problems, RebuildReport, Result};
+
+coded_enum! {
+    pub enum ExportFormat {
+        Warc = 0 "warc",
+        Jsonl = 1 "jsonl",
+    }
+}
+
+#[derive(Serialize)]
+struct Line<'a> {
+    url: &'a PageUrl,
+    title: &'a str,
+    text: String,
+    published: Option<Published>,
+    links: Vec<&'a PageUrl>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    private: bool,
+}
+
+impl Library {
+    /// With `is_compressed`, the output is gzip, a member per record.
+    pub fn export(
+        &self,
+        format: ExportFormat,
+        is_compressed: bool,
+        output: &mut dyn Write,
+        control: &Control,
+    ) -> Result<RebuildReport> {
+        let (folder, archive) = (&self.engine.folder, self.engine.folder.archive());
+        let packed = |member: Vec<u8>| if is_compressed { Ok(member) } else { souluo_store::warc::unpack(&member) };
+        if format == ExportFormat::Warc {
+            output
+                .write_all(&packed(Encoder::default().preamble(Timestamp::now())).unwrap_or_default())
+                .map_err(Error::Output)?;
+        }
+        // Redirects carry link rank, so a WARC keeps them.
+        let is_exported = |page: &Page| {
+            page.status.is_searchable() || (format == ExportFormat::Warc && page.status == Status::Redirect)
+        };
+        let produce = |send: &mut dyn FnMut(_, usize) -> bool| {
+            folder.catalog()?.each_page_since(0, |page| {
+                let Some(stored) = page.stored.as_ref().filter(|_| is_exported(&page)) else { return Ok(()) };
+                if send((page.url.clone(), page.status, stored.location), stored.size as usize) {
+                    Ok(())
+                } else {
+                    Err(Error::Interrupted)
+                }
+            })
+        };
+        let work = |preparer: &mut Preparer, (url, status, location): (PageUrl, Status, _)| {
+            let bytes = preparer.guarded(|preparer| match format {
+                ExportFormat::Warc => archive
+                    .read_raw(location)
+                    .map_err(|error| error.to_string())
+                    .and_then(packed)
+                    .map_err(|why| Reason::Unreadable.because(why)),
+                ExportFormat::Jsonl => {
+                    let capture = archive.read(location).map_err(|error| Reason::Unreadable.because(error))?;
+                    let document = souluo_extract::read(&capture)?;
+                    let links = document.links.iter().filter(|link| !link.nofollow).map(|link| &link.url).collect();
+                    let (text, private) = (document.content.main_text(), capture.is_private);
+                    let line =
+                        Line { url: &url, title: &document.title, text, published: document.published, links, private };
+                    let mut bytes = serde_json::to_vec(&line).expect("a line is plain data");
+                    bytes.push(b'\n');
+                    Ok(if is_compressed { preparer.encoder.gzip(&bytes) } else { bytes })
+                }
+            });
+            (status, bytes.map_err(|cause| format!("{url}: {cause}")))
+        };
+        let mut report = RebuildReport { pages: 0, problems: Problems::default() };
+        in_order(produce, work, |(status, bytes)| {
+            control.check()?;
+            match bytes {
+                Ok(bytes) => output
+                    .write_all(&bytes)
+                    .map_err(Error::Output)
+                    .map(|()| report.pages += u64::from(status.is_searchable())),
+                Err(problem) => {
+                    report.problems.add(problem);
+                    Ok(())
+                }
+            }
+        })?;
+        output.flush().map_err(Error::Output).map(|()| report)
+    }
+}

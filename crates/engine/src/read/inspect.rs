@@ -1,0 +1,123 @@
+//! All that is known about one URL.
+
+use std::cmp::Reverse;
+use std::net::IpAddr;
+
+use foldhash::HashMap;
+use serde::Serialize;
+use souluo_extract::Document;
+use souluo_model::{Anchor, PageKind, PageUrl, Published, Reason, Status, Timestamp};
+use souluo_store::{Policy, Source};
+use souluo_text::Analyzer;
+
+use super::{Library, lock};
+use crate::Result;
+
+const TERMS_LISTED: usize = 30;
+
+/// As JSON, the output of `souluo inspect --json`.
+#[derive(Debug, Clone, Serialize)]
+pub struct Inspection {
+    pub url: PageUrl,
+    pub id: String,
+    pub status: Status,
+    /// Why the page is left out, or why its last visit failed.
+    pub reason: Option<String>,
+    pub reason_code: Option<Reason>,
+    pub title: Option<String>,
+    pub published: Option<Published>,
+    pub kind: Option<PageKind>,
+    pub found_by: Option<Source>,
+    pub depth: Option<u32>,
+    pub first_seen: Option<Timestamp>,
+    /// When the stored version was fetched.
+    pub fetched: Option<Timestamp>,
+    /// When the page was last seen to be the same or new.
+    pub confirmed: Option<Timestamp>,
+    pub next_visit: Option<Timestamp>,
+    pub next_visit_policy: Option<Policy>,
+    pub ip: Option<IpAddr>,
+    pub content_type: Option<String>,
+    pub size: Option<u64>,
+    pub last_modified: Option<Timestamp>,
+    pub private: bool,
+    pub redirects_to: Option<PageUrl>,
+    pub duplicate_of: Option<PageUrl>,
+    pub pagerank: Option<f32>,
+    pub inlinks: u32,
+    pub anchors: Vec<Anchor>,
+    /// The page's commonest words, folded.
+    pub terms: Vec<TermCount>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct TermCount {
+    pub term: String,
+    pub count: u32,
+}
+
+impl Library {
+    pub fn inspect(&self, url: &PageUrl) -> Result<Inspection> {
+        let terms = self.stored_page(url)?.map(|page| commonest_terms(&page.document)).unwrap_or_default();
+        let catalog = lock(&self.catalog);
+        let page = catalog.page(url.id())?;
+        let status = page.as_ref().map_or(Status::Unknown, |page| page.status);
+        let (plan, stored) =
+            (page.as_ref().and_then(|page| page.plan.as_ref()), page.as_ref().and_then(|page| page.stored.as_ref()));
+        let cause = page.as_ref().and_then(|page| page.cause.as_ref());
+        let target = page
+            .as_ref()
+            .and_then(|page| page.target)
+            .map(|target| catalog.page(target))
+            .transpose()?
+            .flatten()
+            .map(|target| target.url);
+        let standing = self.current().searcher.snapshot().standings().get(url.id()).filter(|_| stored.is_some());
+        // A page that waits is due now, whatever was planned for it.
+        let next_visit = plan.and_then(|plan| plan.priority.map(|_| Timestamp::now()).or(plan.next_visit));
+        Ok(Inspection {
+            url: url.clone(),
+            id: url.id().to_string(),
+            status,
+            reason: cause.map(ToString::to_string),
+            reason_code: cause.map(|cause| cause.reason),
+            title: stored.map(|stored| stored.title.clone()),
+            published: stored.and_then(|stored| stored.published),
+            kind: plan.filter(|_| status.is_searchable()).map(|plan| plan.kind),
+            found_by: plan.map(|plan| plan.source),
+            depth: plan.map(|plan| plan.depth),
+            first_seen: page.as_ref().map(|page| page.first_seen),
+            fetched: stored.map(|stored| stored.fetched),
+            confirmed: plan.and_then(|plan| plan.history.confirmed),
+            next_visit,
+            next_visit_policy: plan.filter(|plan| plan.next_visit.is_some()).map(|plan| plan.policy),
+            ip: stored.and_then(|stored| stored.ip),
+            content_type: stored.map(|stored| stored.content_type.clone()),
+            size: stored.map(|stored| stored.size),
+            last_modified: stored.and_then(|stored| Timestamp::parse_rfc2822(stored.last_modified.as_deref()?)),
+            private: stored.is_some_and(|stored| stored.is_private),
+            redirects_to: target.clone().filter(|_| status == Status::Redirect),
+            duplicate_of: target.filter(|_| status == Status::Duplicate),
+            pagerank: standing.map(|standing| standing.pagerank),
+            inlinks: standing.map_or(0, |standing| standing.inlinks),
+            anchors: catalog.anchors(url.id())?,
+            terms,
+        })
+    }
+}
+
+fn commonest_terms(document: &Document) -> Vec<TermCount> {
+    let mut analyzer = Analyzer::default();
+    let text = format!("{}\n{}", document.title, document.content.main_text());
+    let analysis = analyzer.analyze(&text);
+    let mut counts = HashMap::<_, u32>::default();
+    for term in analysis
+        .words()
+        .map(|word| &text[analysis.tokens[word.start].start as usize..analysis.tokens[word.end - 1].end as usize])
+    {
+        *counts.entry(souluo_text::fold_text(term)).or_default() += 1;
+    }
+    let mut terms: Vec<_> = counts.into_iter().filter(|(term, _)| !souluo_text::is_stop_word(term)).collect();
+    terms.sort_unstable_by(|(a, a_count), (b, b_count)| (Reverse(a_count), a).cmp(&(Reverse(b_count), b)));
+    terms.into_iter().take(TERMS_LISTED).map(|(term, count)| TermCount { term, count }).collect()
+}

@@ -1,0 +1,148 @@
+//! A data folder for reading. Any number of these can run beside the writer.
+
+mod export;
+mod files;
+mod inspect;
+mod stats;
+mod submissions;
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
+use std::time::{Duration, Instant};
+
+pub use export::ExportFormat;
+pub use files::Extracted;
+use foldhash::HashMap;
+pub use inspect::Inspection;
+use souluo_extract::Document;
+use souluo_index::{Generation, Snapshot};
+use souluo_model::{PageId, PageUrl, Standings, Timestamp};
+use souluo_search::{Request, Results, Searcher};
+use souluo_store::{Activity, Catalog};
+pub use stats::Stats;
+pub use submissions::{Refusal, Submissions};
+
+use crate::{Engine, Result};
+
+/// Results up to this place count as seen, and so are revisited more often.
+const TOP_RESULTS: usize = 30;
+const SAVE_SHOWN_EVERY: Duration = Duration::from_secs(10);
+
+pub struct Library {
+    engine: Engine,
+    catalog: Mutex<Catalog>,
+    activity: Mutex<Activity>,
+    current: RwLock<Current>,
+    /// Counts since they were last saved, and when that was.
+    shown: Mutex<(HashMap<PageId, u32>, Instant)>,
+}
+
+#[derive(Clone)]
+struct Current {
+    searcher: Arc<Searcher>,
+    stamp: Option<u64>,
+    learnt_revision: Option<u64>,
+}
+
+/// A page as the archive has it.
+pub struct StoredPage {
+    pub url: PageUrl,
+    pub fetched: Timestamp,
+    pub is_private: bool,
+    /// Whether the page forbids showing a stored copy.
+    pub noarchive: bool,
+    pub document: Document,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Library {
+    pub(crate) fn open(engine: &Engine) -> Result<Self> {
+        let empty =
+            Current { searcher: Arc::new(Searcher::new(Snapshot::default(), 0)), stamp: None, learnt_revision: None };
+        let library = Self {
+            catalog: engine.folder.catalog()?.into(),
+            activity: engine.folder.activity()?.into(),
+            engine: engine.clone(),
+            current: empty.into(),
+            shown: Mutex::new((HashMap::default(), Instant::now())),
+        };
+        // A rebuild may delete the generation between our reading its name and opening it.
+        library.refresh().or_else(|_| library.refresh())?;
+        Ok(library)
+    }
+
+    fn current(&self) -> Current {
+        self.current.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub fn search(&self, request: &Request) -> Result<Results> {
+        Ok(self.current().searcher.search(request)?)
+    }
+
+    /// Whether the index holds no page yet.
+    pub fn is_empty(&self) -> bool {
+        self.current().searcher.snapshot().statistics().pages == 0
+    }
+
+    /// Notes that a visitor was shown these results.
+    pub fn note_shown(&self, request: &Request, results: &Results) {
+        let mut shown = lock(&self.shown);
+        for hit in results.hits.iter().take(TOP_RESULTS.saturating_sub(request.offset)) {
+            *shown.0.entry(hit.page).or_default() += 1;
+        }
+    }
+
+    /// Picks up what the writer has published. It costs next to nothing when nothing has changed.
+    pub fn refresh(&self) -> Result<()> {
+        let (index_path, current) = (self.engine.folder.index_path(), self.current());
+        let stamp = Some(Generation::stamp(&index_path));
+        if stamp == current.stamp {
+            return Ok(());
+        }
+        let Some(generation) = Generation::current(&index_path)? else { return Ok(()) };
+        let previous = current.searcher.snapshot();
+        let learnt_revision = Some(lock(&self.catalog).learnt_revision()?);
+        let standings: Arc<Standings> = if learnt_revision == current.learnt_revision {
+            Arc::clone(previous.standings())
+        } else {
+            lock(&self.catalog).standings()?.into()
+        };
+        let searcher =
+            Searcher::new(Snapshot::open(&generation, standings, Some(previous))?, self.engine.settings.cache_size);
+        *self.current.write().unwrap_or_else(PoisonError::into_inner) =
+            Current { searcher: Arc::new(searcher), stamp, learnt_revision };
+        Ok(())
+    }
+
+    /// Passes the counts of [`Self::note_shown`] to the crawler, if they have waited long enough or `is_final`.
+    pub fn save_shown(&self, is_final: bool) -> Result<()> {
+        let mut shown = lock(&self.shown);
+        if shown.0.is_empty() || (!is_final && shown.1.elapsed() < SAVE_SHOWN_EVERY) {
+            return Ok(());
+        }
+        let (counts, _) = std::mem::replace(&mut *shown, (HashMap::default(), Instant::now()));
+        drop(shown);
+        Ok(lock(&self.activity).add_shown(counts)?)
+    }
+
+    /// `None` unless the page is searchable.
+    pub fn stored_page(&self, url: &PageUrl) -> Result<Option<StoredPage>> {
+        let page = lock(&self.catalog).page(url.id())?.filter(|page| page.status.is_searchable() && page.url == *url);
+        let Some(stored) = page.and_then(|page| page.stored) else { return Ok(None) };
+        let document = souluo_extract::read(&self.engine.folder.archive().read(stored.location)?).ok();
+        Ok(document.map(|document| StoredPage {
+            url: url.clone(),
+            fetched: stored.fetched,
+            is_private: stored.is_private,
+            noarchive: stored.noarchive,
+            document,
+        }))
+    }
+
+    /// The tokens that let a searcher see private pages: the readers', and the operator's. Both are created if missing.
+    pub fn reader_tokens(&self) -> Result<[String; 2]> {
+        Ok([self.engine.folder.token("reader.token")?, self.engine.folder.token("admin.token")?])
+    }
+}

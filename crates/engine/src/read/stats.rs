@@ -1,0 +1,69 @@
+//! Counts over a data folder.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::Serialize;
+use souluo_crawl::{SeedRecord, SiteSettings};
+use souluo_model::{PageUrl, Reason, Status, Timestamp};
+
+use super::{Library, lock};
+use crate::Result;
+
+/// As JSON, the output of `souluo stats --json`.
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Stats {
+    /// Searchable: `indexed` or `duplicate`.
+    pub pages: u64,
+    pub sites: u64,
+    pub by_status: BTreeMap<Status, u64>,
+    /// Why the URLs that are not searchable are not.
+    pub left_out: BTreeMap<Reason, u64>,
+    pub next_visit: Option<Timestamp>,
+    pub seeds: Vec<SeedOptions>,
+    pub archive_bytes: u64,
+    pub index_bytes: u64,
+    pub total_bytes: u64,
+    pub format_version: u32,
+}
+
+/// A seed, with the command-line options that are remembered for it.
+#[derive(Debug, Clone, Serialize)]
+pub struct SeedOptions {
+    pub url: PageUrl,
+    pub options: SiteSettings,
+}
+
+impl Library {
+    pub fn stats(&self) -> Result<Stats> {
+        let (catalog, folder) = (lock(&self.catalog), &self.engine.folder);
+        let seed = |(url, record)| match record {
+            SeedRecord::Named(options) => Some(SeedOptions { url, options: *options }),
+            SeedRecord::Submitted => Some(SeedOptions { url, options: SiteSettings::default() }),
+            SeedRecord::RedirectFrom(_) => None,
+        };
+        let mut stats = Stats {
+            sites: catalog.searchable_sites()?,
+            next_visit: catalog.next_due()?,
+            seeds: SeedRecord::all(&catalog)?.into_iter().filter_map(seed).collect(),
+            archive_bytes: bytes_in(&folder.path().join("archive")),
+            index_bytes: bytes_in(&folder.index_path()),
+            total_bytes: bytes_in(folder.path()),
+            format_version: souluo_store::FORMAT_VERSION,
+            ..Stats::default()
+        };
+        for tally in catalog.tallies()? {
+            *stats.by_status.entry(tally.status).or_default() += tally.pages;
+            match tally.reason {
+                _ if tally.status.is_searchable() => stats.pages += tally.pages,
+                Some(reason) => *stats.left_out.entry(reason).or_default() += tally.pages,
+                None => {}
+            }
+        }
+        Ok(stats)
+    }
+}
+
+fn bytes_in(folder: &Path) -> u64 {
+    souluo_crawl::files_in(folder).iter().filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len()).sum()
+}

@@ -1,0 +1,95 @@
+//! `souluo.toml`, in the data folder.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::Deserialize;
+use souluo_crawl::{CrawlSettings, RevisitSettings, SiteSettings, Strategy};
+
+use crate::text_file::read_text;
+use crate::{Error, Result};
+
+#[derive(Debug, Clone)]
+pub struct Settings {
+    pub crawl: CrawlSettings,
+    /// Whether every crawl starts by revisiting all known pages.
+    pub refresh: bool,
+    pub listen: String,
+    /// Result lists.
+    pub cache_size: usize,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { crawl: CrawlSettings::default(), refresh: false, listen: "127.0.0.1:7788".to_owned(), cache_size: 2000 }
+    }
+}
+
+/// The settings of the whole engine. Any other key at the top level is a default for all sites.
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+struct File {
+    listen: Option<String>,
+    cache_size: Option<usize>,
+    strategy: Option<Strategy>,
+    big_sites: Option<Vec<String>>,
+    connections: Option<NonZeroUsize>,
+    max_pages: Option<u64>,
+    refresh: Option<bool>,
+    timeout: Option<f64>,
+    chromium: Option<PathBuf>,
+    revisit: Option<RevisitSettings>,
+    site: Option<BTreeMap<String, SiteSettings>>,
+    #[serde(flatten)]
+    defaults: toml::Table,
+}
+
+impl Settings {
+    /// The defaults, if the folder or the file does not exist.
+    pub fn load(data_folder: &Path) -> Result<Self> {
+        let path = data_folder.join("souluo.toml");
+        if !path.exists() {
+            return Ok(Self::default());
+        }
+        let text = read_text(&path)?;
+        // The parser's own message quotes the line, which may hold a password.
+        let file: File = toml::from_str(&text).map_err(|error| {
+            let line =
+                error.span().map_or(1, |span| 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count());
+            Error::file(&path, format!("line {line}: {}", error.message()))
+        })?;
+        let defaults = file
+            .defaults
+            .try_into()
+            .map_err(|error: toml::de::Error| Error::file(&path, error.to_string().trim().replace('\n', " ")))?;
+        let timeout = file.timeout.map(|seconds| {
+            let timeout = Duration::try_from_secs_f64(seconds)
+                .ok()
+                .filter(|timeout| (1..=3_600_000).contains(&timeout.as_millis()));
+            timeout.ok_or_else(|| Error::file(&path, "`timeout` must be above 0 and at most 3600 seconds"))
+        });
+        let usual = Self::default();
+        let mut crawl = CrawlSettings {
+            defaults,
+            sites: file.site.unwrap_or_default(),
+            strategy: file.strategy.unwrap_or(usual.crawl.strategy),
+            big_sites: file.big_sites.unwrap_or_default(),
+            connections: file.connections.unwrap_or(usual.crawl.connections),
+            max_pages: file.max_pages,
+            timeout: timeout.transpose()?.unwrap_or(usual.crawl.timeout),
+            revisit: file.revisit.unwrap_or_default(),
+            chromium: file.chromium.map(|program| data_folder.join(program)),
+        };
+        for site in crawl.sites.values_mut().chain([&mut crawl.defaults]) {
+            site.extra_ca = site.extra_ca.take().map(|file| data_folder.join(file));
+        }
+        Ok(Self {
+            crawl,
+            refresh: file.refresh.unwrap_or(usual.refresh),
+            listen: file.listen.unwrap_or(usual.listen),
+            cache_size: file.cache_size.unwrap_or(usual.cache_size),
+        })
+    }
+}

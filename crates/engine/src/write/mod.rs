@@ -1,0 +1,146 @@
+//! The one way into a data folder: crawl, import and reindex all end here.
+//!
+//! A batch becomes durable in three steps: the archive is synced; the catalog commits, with each changed page marked
+//! by the batch's revision; the index commits, noting that revision. After a crash, the pages with a later revision
+//! than the index's are indexed again from the archive.
+
+mod copies;
+mod learn;
+mod pool;
+mod prepare;
+mod rebuild;
+
+pub use learn::LearnReport;
+pub use pool::in_order;
+pub use prepare::{Prepared, Preparer, version_of};
+pub use rebuild::RebuildReport;
+use souluo_index::{Generation, Key};
+use souluo_model::{Status, Timestamp};
+use souluo_store::{ArchiveWriter, Catalog, DataFolder, PackedLinks, Page, Stored, WriterLock};
+
+use crate::{Control, Result};
+
+pub struct Writer {
+    pub folder: DataFolder,
+    pub catalog: Catalog,
+    archive: ArchiveWriter,
+    /// Taken only while a rebuild replaces it.
+    index: Option<souluo_index::Writer>,
+    /// The last revision that the catalog has, and the last that the index was told to commit.
+    committed: u64,
+    indexed: u64,
+    has_changes: bool,
+    /// Set if opening the folder had to build the whole index.
+    rebuilt: Option<RebuildReport>,
+    _lock: WriterLock,
+}
+
+impl Writer {
+    pub fn open(folder: &DataFolder, lock: WriterLock, control: &Control) -> Result<Self> {
+        let catalog = folder.catalog()?;
+        folder.activity()?.discard_unfinished_jobs()?;
+        let committed = catalog.revision()?;
+        let mut writer = Self {
+            folder: folder.clone(),
+            archive: folder.archive().writer(catalog.archive_tail()?)?,
+            catalog,
+            index: None,
+            committed,
+            indexed: committed,
+            has_changes: false,
+            rebuilt: None,
+            _lock: lock,
+        };
+        writer.catch_up(control)?;
+        Ok(writer)
+    }
+
+    pub fn is_index_behind(folder: &DataFolder) -> Result<bool> {
+        // An index that cannot be read is as good as missing.
+        let indexed =
+            Generation::current(&folder.index_path()).ok().flatten().and_then(|generation| generation.revision().ok());
+        Ok(indexed.unwrap_or(0) != folder.catalog()?.revision()?)
+    }
+
+    fn index(&mut self) -> Result<&mut souluo_index::Writer> {
+        Ok(self.index.as_mut().ok_or(souluo_index::Error::Stopped)?)
+    }
+
+    /// The revision of the batch that is being written.
+    fn revision(&mut self) -> u64 {
+        self.has_changes = true;
+        self.committed + 1
+    }
+
+    /// Makes `prepared` the page's stored version. The caller saves the page.
+    pub fn store(&mut self, page: &mut Page, prepared: Prepared, now: Timestamp) -> Result<()> {
+        if let Some(original) = &prepared.original_record {
+            self.archive.append(original, now)?;
+        }
+        let location = self.archive.append(&prepared.record, now)?;
+        if page.revision > 0 {
+            self.index()?.delete(Key::Page(page.id()))?;
+        }
+        if page.revision > 0 || prepared.links != PackedLinks::default() {
+            self.catalog.save_links(page.id(), &prepared.links)?;
+        }
+        page.stored = Some(Stored { location, ..prepared.stored });
+        page.revision = self.revision();
+        page.status = prepared.exclusion.as_ref().map_or(Status::Indexed, |cause| cause.reason.status());
+        (page.cause, page.target) = (prepared.exclusion, prepared.target);
+        prepared.entry.map_or(Ok(()), |entry| Ok(self.index()?.add(entry)?))
+    }
+
+    /// Takes a page that has lost its stored version out of the index and the link graph. The caller saves it.
+    pub fn forget(&mut self, page: &mut Page) -> Result<()> {
+        page.revision = self.revision();
+        self.catalog.save_links(page.id(), &PackedLinks::default())?;
+        Ok(self.index()?.delete(Key::Page(page.id()))?)
+    }
+
+    /// Makes everything so far durable.
+    pub fn commit(&mut self) -> Result<()> {
+        if let Some(tail) = self.archive.sync()? {
+            self.catalog.set_archive_tail(tail)?;
+        }
+        if self.has_changes {
+            self.catalog.set_revision(self.committed + 1)?;
+        }
+        self.catalog.commit()?;
+        self.committed += u64::from(std::mem::take(&mut self.has_changes));
+        Ok(())
+    }
+
+    /// Commits, and has the index follow in the background.
+    pub fn start_publishing(&mut self) -> Result<()> {
+        self.commit()?;
+        let revision = self.committed;
+        if std::mem::replace(&mut self.indexed, revision) < revision {
+            self.index()?.start_commit(revision)?;
+        }
+        Ok(())
+    }
+
+    /// Commits, and returns once everything is searchable.
+    pub fn publish(&mut self) -> Result<()> {
+        self.commit()?;
+        let revision = self.committed;
+        self.indexed = revision;
+        Ok(self.index()?.commit(revision)?)
+    }
+
+    pub fn has_unpublished(&self) -> bool {
+        self.has_changes || self.indexed < self.committed || self.catalog.has_uncommitted()
+    }
+
+    /// Whether pages have changed since the last `learn`.
+    pub fn has_unlearnt(&self) -> Result<bool> {
+        Ok(self.has_changes || self.catalog.learnt_revision()? < self.committed)
+    }
+
+    /// Publishes, and waits for the merges under way.
+    pub fn close(mut self) -> Result<()> {
+        self.start_publishing()?;
+        self.index.take().map_or(Ok(()), |index| Ok(index.close()?))
+    }
+}

@@ -1,0 +1,118 @@
+//! The work on a page that needs no shared state, and so runs on every core: reading, analysing, compressing.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use souluo_extract::Document;
+use souluo_index::{Entry, PageText};
+use souluo_model::{Capture, CaptureKind, Cause, PageId, PageUrl, Reason};
+use souluo_store::warc::{Digest, Encoder};
+use souluo_store::{Location, PackedLinks, Stored};
+use souluo_text::Analyzer;
+
+/// Header values are kept up to this length. Real ones are far shorter.
+const LONGEST_VALUE: usize = 300;
+
+/// A capture, ready to be written.
+pub struct Prepared {
+    pub record: Vec<u8>,
+    /// What the server sent, if `record` holds what a browser made of it.
+    pub original_record: Option<Vec<u8>>,
+    /// Its location is not known yet.
+    pub stored: Stored,
+    pub links: PackedLinks,
+    /// `None` for a page that is archived but not indexed; `exclusion` then says why.
+    pub entry: Option<Entry>,
+    pub exclusion: Option<Cause>,
+    pub target: Option<PageId>,
+}
+
+/// One per thread.
+#[derive(Default)]
+pub struct Preparer {
+    pub analyzer: Analyzer,
+    pub encoder: Encoder,
+}
+
+impl Preparer {
+    /// Runs `work`. A bug that one page brings out costs that page, and not the crawl.
+    pub fn guarded<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, Cause>) -> Result<T, Cause> {
+        catch_unwind(AssertUnwindSafe(|| work(self))).unwrap_or_else(|_| {
+            *self = Self::default();
+            Err(Reason::Unreadable.because("reading it met a bug in Souluo"))
+        })
+    }
+
+    pub fn page(&mut self, capture: &Capture, digest: Digest, document: &Document) -> Prepared {
+        if let Some(target) = &document.redirect {
+            return self.redirect(capture, digest, target);
+        }
+        let mut prepared = self.unindexed(capture, digest, Reason::Noindex.into());
+        prepared.links = PackedLinks::new(&document.links);
+        prepared.stored.title.clone_from(&document.title);
+        prepared.stored.published = document.published;
+        prepared.stored.canonical = document.canonical.as_ref().map(PageUrl::id);
+        prepared.stored.noarchive = document.directives.noarchive;
+        if !document.directives.noindex {
+            prepared.stored.fingerprint = document.fingerprint();
+            (prepared.entry, prepared.exclusion) = (Some(self.entry(capture, document)), None);
+        }
+        prepared
+    }
+
+    pub fn redirect(&mut self, capture: &Capture, digest: Digest, target: &PageUrl) -> Prepared {
+        let mut prepared = self.unindexed(capture, digest, Reason::Redirected.because(format!("to {target}")));
+        prepared.target = Some(target.id());
+        prepared
+    }
+
+    pub fn unindexed(&mut self, capture: &Capture, digest: Digest, exclusion: Cause) -> Prepared {
+        let header = |name| capture.headers.get(name).filter(|value| value.len() <= LONGEST_VALUE).map(str::to_owned);
+        let is_rendered = capture.kind == CaptureKind::Conversion;
+        Prepared {
+            record: self.record(capture, digest),
+            original_record: None,
+            stored: Stored {
+                fetched: capture.fetched,
+                location: Location::default(),
+                ip: capture.ip,
+                content_type: header("content-type").unwrap_or_default(),
+                size: capture.body.len() as u64,
+                last_modified: header("last-modified").filter(|_| !is_rendered && capture.status == 200),
+                etag: header("etag").filter(|_| !is_rendered && capture.status == 200),
+                digest: version_of(capture, digest),
+                fingerprint: None,
+                title: String::new(),
+                published: None,
+                canonical: None,
+                is_private: capture.is_private,
+                noarchive: false,
+            },
+            links: PackedLinks::default(),
+            entry: None,
+            exclusion: Some(exclusion),
+            target: None,
+        }
+    }
+
+    pub fn record(&mut self, capture: &Capture, digest: Digest) -> Vec<u8> {
+        self.encoder.encode(capture, digest)
+    }
+
+    pub fn entry(&mut self, capture: &Capture, document: &Document) -> Entry {
+        let Document { title, description, content, format, published, .. } = document;
+        let (url, fetched, is_private) = (&capture.url, capture.fetched, capture.is_private);
+        Entry::of_page(
+            &mut self.analyzer,
+            &PageText { url, title, description, content, format: *format, published: *published, fetched, is_private },
+        )
+    }
+}
+
+/// Equal for two captures only if reading them gives the same: the body, and the headers that change its meaning.
+pub fn version_of(capture: &Capture, digest: Digest) -> u64 {
+    let mut meaning = vec![u8::from(capture.is_private), (capture.status / 100) as u8];
+    for name in ["content-type", "x-robots-tag", "location"] {
+        capture.headers.all(name).for_each(|value| meaning.extend(value));
+    }
+    digest.short() ^ Digest::of(&meaning).short()
+}

@@ -1,0 +1,118 @@
+//! Brings the index up to the catalog from the archive: after a crash, and for `reindex`.
+
+use serde::{Deserialize, Serialize};
+use souluo_index::{Entry, Generation, Key};
+use souluo_model::{Anchor, PageId, Reason};
+use souluo_store::Page;
+
+use super::{Preparer, Writer, in_order};
+use crate::{Control, Error, Problems, Progress, Result};
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct RebuildReport {
+    pub pages: u64,
+    /// Pages that the archive no longer yields.
+    pub problems: Problems,
+}
+
+enum Change {
+    Page(Box<Page>),
+    Anchors(PageId, Vec<Anchor>),
+}
+
+impl Writer {
+    /// Opens the index. One that is missing, unreadable or of another format is built anew.
+    pub(super) fn catch_up(&mut self, control: &Control) -> Result<()> {
+        let open = || {
+            let generation = Generation::current(&self.folder.index_path()).ok()??;
+            // An index ahead of the catalog belongs to another catalog, as after restoring a backup.
+            let revision = generation.revision().ok().filter(|&revision| revision <= self.committed)?;
+            Some((souluo_index::Writer::open(&generation).ok()?, revision))
+        };
+        let report = match open() {
+            Some((mut index, revision)) => {
+                let report = (revision < self.committed)
+                    .then(|| self.replay(&mut index, revision, true, control))
+                    .transpose()?;
+                self.index = Some(index);
+                report.unwrap_or_default()
+            }
+            None => {
+                let report = self.reindex(control)?;
+                self.rebuilt.insert(report).clone()
+            }
+        };
+        report.problems.lines().for_each(|line| control.report(Progress::Warning(&line)));
+        Ok(())
+    }
+
+    /// The report of the rebuild that opening the folder needed, if it needed one.
+    pub fn take_rebuild_report(&mut self) -> Option<RebuildReport> {
+        self.rebuilt.take()
+    }
+
+    /// Builds a new generation while the current one serves, then switches.
+    pub fn reindex(&mut self, control: &Control) -> Result<RebuildReport> {
+        self.commit()?;
+        let generation = Generation::create(&self.folder.index_path())?;
+        let mut index = souluo_index::Writer::open(&generation)?;
+        let report = self.replay(&mut index, 0, false, control)?;
+        // The old writer ends first, so that nothing writes to the files that are about to go.
+        self.index = Some(index);
+        self.indexed = self.committed;
+        generation.make_current()?;
+        Ok(report)
+    }
+
+    /// Indexes all that changed after `revision`, and commits.
+    fn replay(
+        &self,
+        index: &mut souluo_index::Writer,
+        revision: u64,
+        may_be_there: bool,
+        control: &Control,
+    ) -> Result<RebuildReport> {
+        let (folder, archive) = (&self.folder, self.folder.archive());
+        let produce = |send: &mut dyn FnMut(Change, usize) -> bool| {
+            let catalog = folder.catalog()?;
+            let mut send = |change, size| if send(change, size) { Ok(()) } else { Err(Error::Interrupted) };
+            catalog.each_page_since(revision, |page| {
+                let size = page.stored.as_ref().map_or(0, |stored| stored.size as usize);
+                send(Change::Page(Box::new(page)), size)
+            })?;
+            catalog.each_anchor_list_since(revision, |page, anchors| send(Change::Anchors(page, anchors), 0))
+        };
+        let work = |preparer: &mut Preparer, change| match change {
+            Change::Anchors(page, anchors) => (
+                Key::Anchors(page),
+                Ok((!anchors.is_empty()).then(|| Entry::of_anchors(&mut preparer.analyzer, page, &anchors))),
+            ),
+            Change::Page(page) => {
+                let entry = page.stored.as_ref().filter(|_| page.status.is_searchable()).map(|stored| {
+                    let capture = archive.read(stored.location).map_err(|error| Reason::Unreadable.because(error))?;
+                    preparer.guarded(|preparer| Ok(preparer.entry(&capture, &souluo_extract::read(&capture)?)))
+                });
+                (Key::Page(page.id()), entry.transpose().map_err(|cause| format!("{}: {cause}", page.url)))
+            }
+        };
+        let mut report = RebuildReport::default();
+        in_order(produce, work, |(key, entry)| {
+            control.check()?;
+            if may_be_there {
+                index.delete(key)?;
+            }
+            match entry {
+                Ok(None) => {}
+                Ok(Some(entry)) => {
+                    index.add(entry)?;
+                    report.pages += u64::from(matches!(key, Key::Page(_)));
+                    control.report(Progress::Indexing { pages: report.pages });
+                }
+                Err(problem) => report.problems.add(problem),
+            }
+            Ok(())
+        })?;
+        index.commit(self.committed)?;
+        Ok(report)
+    }
+}

@@ -1,0 +1,69 @@
+//! What was read from one page.
+
+use souluo_model::{Format, Link, MarkedText, PageKind, PageUrl, Published};
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::{Barrier, Directives, Form};
+
+/// More links than the largest real index pages have; those past it are ignored.
+pub(crate) const MAX_LINKS: usize = 50_000;
+
+/// A page with less main text than this cannot be told from others like it.
+const LEAST_DISTINCTIVE_BYTES: usize = 60;
+
+#[derive(Debug, Clone)]
+pub struct Document {
+    pub format: Format,
+    pub title: String,
+    pub description: String,
+    /// Headings, body, emphasis, alt text and side text. Navigation is left out.
+    pub content: MarkedText,
+    pub published: Option<Published>,
+    /// One per target, in the order of first mention.
+    pub links: Vec<Link>,
+    pub directives: Directives,
+    /// Where the page sends its visitors at once, by meta refresh or script.
+    pub redirect: Option<PageUrl>,
+    pub canonical: Option<PageUrl>,
+    /// RSS and Atom feeds that the page names.
+    pub feeds: Vec<PageUrl>,
+    /// The forms that only ask: by GET, with no password or message in them.
+    pub forms: Vec<Form>,
+    pub kind: PageKind,
+    /// Set if the page stands in for the one that was asked for.
+    pub barrier: Option<Barrier>,
+    pub has_scripts: bool,
+}
+
+impl Document {
+    pub(crate) fn new(format: Format) -> Self {
+        Self {
+            format,
+            title: String::new(),
+            description: String::new(),
+            content: MarkedText::default(),
+            published: None,
+            links: Vec::new(),
+            directives: Directives::default(),
+            redirect: None,
+            canonical: None,
+            feeds: Vec::new(),
+            forms: Vec::new(),
+            kind: if format == Format::Html { PageKind::Article } else { PageKind::Download },
+            barrier: None,
+            has_scripts: false,
+        }
+    }
+
+    /// Equal for pages with the same title and main text. `None` if there is too little text to compare.
+    pub fn fingerprint(&self) -> Option<u64> {
+        let mut hasher = Xxh3::new();
+        hasher.update(self.title.as_bytes());
+        self.content.main_runs().for_each(|text| hasher.update(text.as_bytes()));
+        (self.main_text_bytes() >= LEAST_DISTINCTIVE_BYTES).then(|| hasher.digest())
+    }
+
+    pub fn main_text_bytes(&self) -> usize {
+        self.content.main_runs().map(str::len).sum()
+    }
+}

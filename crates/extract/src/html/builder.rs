@@ -1,0 +1,312 @@
+//! Builds a [`Layout`] from tags and text, repairing the nesting of real pages as it goes.
+
+use html5gum::State;
+
+use super::hints::Hints;
+use super::layout::{Block, Image, Layout, Node, RawLink};
+use super::tag::Tag;
+use super::tokens::TagToken;
+use crate::tidy::is_unspaced;
+
+/// Elements nested deeper count as siblings, which bounds the work for each tag.
+const MAX_DEPTH: usize = 200;
+/// Bounds the memory for a page that is all markup. Later elements still end lines, and their text is kept.
+const MAX_ELEMENTS: usize = 500_000;
+
+/// What text inherits from the elements around it.
+#[derive(Clone, Copy, Default)]
+struct Context {
+    node: usize,
+    link: Option<usize>,
+    heading: u8,
+    emphasis: bool,
+    preformatted: bool,
+    hidden: bool,
+    unread: bool,
+}
+
+struct Open {
+    /// The first bytes of the name, which tell apart the elements of one [`Tag`].
+    name: u64,
+    tag: Tag,
+    context: Context,
+}
+
+/// Where the content of a raw text element goes.
+#[derive(Clone, Copy)]
+enum RawText {
+    Title,
+    Script { is_data: bool },
+    Dropped,
+}
+
+/// Whitespace that waits for the next text, so that no block starts or ends with it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Pending {
+    Nothing,
+    /// Holds a line break of the source, which is no space between Chinese characters.
+    SourceBreak,
+    Space,
+    Line,
+}
+
+pub struct Builder {
+    layout: Layout,
+    open: Vec<Open>,
+    raw_text: Option<RawText>,
+    in_block: bool,
+    pending: Pending,
+    time: Option<String>,
+}
+
+fn name_key(name: &[u8]) -> u64 {
+    name.iter().take(7).fold(name.len() as u64, |key, &byte| key << 8 | u64::from(byte))
+}
+
+impl Builder {
+    pub fn new(markup_bytes: usize) -> Self {
+        let root = Node { parent: 0, tag: Tag::Division, hints: Hints::default() };
+        let layout = Layout { text: String::with_capacity(markup_bytes / 3), nodes: vec![root], ..Layout::default() };
+        Self { layout, open: Vec::new(), raw_text: None, in_block: false, pending: Pending::Nothing, time: None }
+    }
+
+    pub fn finish(mut self) -> Layout {
+        self.end_block();
+        self.layout
+    }
+
+    fn context(&self) -> Context {
+        self.open.last().map(|open| open.context).unwrap_or_default()
+    }
+
+    /// Returns the state in which the tokenizer must read the element's content, unless that is markup.
+    pub fn start(&mut self, token: &TagToken) -> Option<State> {
+        let tag = Tag::named(&token.name);
+        if matches!(tag, Tag::Form | Tag::Input | Tag::Select | Tag::Option | Tag::Raw) {
+            self.layout.forms.start(token);
+        }
+        match tag {
+            Tag::Ignored | Tag::Input => {}
+            Tag::Link => self.layout.head.add_link(token),
+            Tag::Break => self.end_block(),
+            Tag::Meta => self.layout.head.add_meta(token),
+            Tag::Base if self.layout.head.base.is_none() => self.layout.head.base = token.get("href").map(Into::into),
+            Tag::Base => {}
+            Tag::Image => self.add_image(token),
+            Tag::Area => drop(self.add_link(token, "href")),
+            Tag::Frame => {
+                self.add_link(token, "src");
+                return self.start_raw_text(token, RawText::Dropped).filter(|_| token.name == b"iframe");
+            }
+            Tag::Raw => return self.start_raw_text(token, RawText::Dropped),
+            Tag::Title if self.context().unread => return self.start_raw_text(token, RawText::Dropped),
+            Tag::Title => return self.start_raw_text(token, RawText::Title).and(Some(State::RcData)),
+            Tag::Script => {
+                let is_data = token.lists("type", "application/ld+json");
+                self.layout.head.has_scripts |= !is_data;
+                return self.start_raw_text(token, RawText::Script { is_data }).and(Some(State::ScriptData));
+            }
+            _ => self.open_element(tag, token),
+        }
+        None
+    }
+
+    /// XHTML's `<script/>` has no content, and must not swallow the page.
+    fn start_raw_text(&mut self, token: &TagToken, purpose: RawText) -> Option<State> {
+        self.raw_text = Some(purpose).filter(|_| !token.self_closing && token.name != b"frame");
+        self.raw_text.and(Some(State::RawText))
+    }
+
+    fn open_element(&mut self, tag: Tag, token: &TagToken) {
+        if tag.is_block() || matches!(tag, Tag::Anchor | Tag::Option) {
+            self.close_implied(tag);
+        }
+        let mut context = self.context();
+        let mut hints = Hints::default();
+        for (name, value) in token.attributes() {
+            match name {
+                b"class" | b"id" | b"role" if tag.is_block() => hints.add_name(value),
+                b"hidden" => context.hidden = true,
+                b"style" => context.hidden |= style_hides(value),
+                _ => {}
+            }
+        }
+        match tag {
+            Tag::Anchor => context.link = self.add_link(token, "href"),
+            Tag::Emphasis => context.emphasis = true,
+            Tag::Heading(level) => context.heading = level,
+            Tag::Preformatted => context.preformatted = true,
+            Tag::Time => self.time = token.get("datetime").map(Into::into),
+            Tag::Control => self.pending = self.pending.max(Pending::Space),
+            _ => context.unread |= tag.hides_content(),
+        }
+        if tag.is_block() {
+            self.end_block();
+            if self.layout.nodes.len() < MAX_ELEMENTS {
+                self.layout.nodes.push(Node { parent: context.node, tag, hints });
+                context.node = self.layout.nodes.len() - 1;
+            }
+        }
+        // XHTML's `<a id="x"/>` is empty, but old pages write `<a href=/x/>text</a>` and `<p/>text`.
+        if !token.self_closing || (tag == Tag::Anchor && context.link.is_some()) {
+            self.open.truncate(MAX_DEPTH);
+            self.open.push(Open { name: name_key(&token.name), tag, context });
+        }
+    }
+
+    fn close_implied(&mut self, tag: Tag) {
+        let mut outermost = None;
+        for (depth, open) in self.open.iter().enumerate().rev() {
+            if tag.ends(open.tag) {
+                outermost = Some(depth);
+            } else if !tag.looks_past(open.tag) {
+                break;
+            }
+        }
+        self.open.truncate(outermost.unwrap_or(usize::MAX));
+    }
+
+    pub fn end(&mut self, name: &[u8]) {
+        if self.raw_text.take().is_some() {
+            return;
+        }
+        let (tag, key) = (Tag::named(name), name_key(name));
+        if matches!(tag, Tag::Form | Tag::Select | Tag::Option) {
+            self.layout.forms.end(name);
+        }
+        if tag.is_block() || tag == Tag::Break {
+            self.end_block();
+        }
+        // A stray end tag in a table cell must not close what is around the table.
+        let in_reach = |open: &Open| open.tag != Tag::Table && (open.tag != Tag::Cell || tag == Tag::Row);
+        let matches = |open: &Open| open.name == key || matches!((open.tag, tag), (Tag::Heading(_), Tag::Heading(_)));
+        let found = self.open.iter().rposition(|open| matches(open) || (tag != Tag::Table && !in_reach(open)));
+        let Some(depth) = found.filter(|&depth| matches(&self.open[depth])) else { return };
+        if tag.is_block() || tag.hides_content() || !self.open[depth..].iter().any(|open| open.tag.is_block()) {
+            return self.open.truncate(depth);
+        }
+        // `<b><p>x</b>y</p>`: the blocks stay open, but lose what the inline element gave them.
+        self.open.remove(depth);
+        for open in &mut self.open[depth..] {
+            open.context.link = open.context.link.filter(|_| tag != Tag::Anchor);
+            open.context.emphasis &= tag != Tag::Emphasis;
+        }
+    }
+
+    fn add_link(&mut self, token: &TagToken, attribute: &str) -> Option<usize> {
+        let href = token.get(attribute).filter(|_| self.layout.links.len() < MAX_ELEMENTS)?.trim();
+        let (href, fragment) = href.split_once('#').unwrap_or((href, ""));
+        self.layout.links.push(RawLink {
+            href: href.to_owned(),
+            has_fragment: !fragment.is_empty(),
+            text: 0..0,
+            label: token.get("title").or_else(|| token.get("alt")).unwrap_or_default().to_owned(),
+            nofollow: token.lists("rel", "nofollow"),
+        });
+        Some(self.layout.links.len() - 1)
+    }
+
+    fn add_image(&mut self, token: &TagToken) {
+        let Some(alt) = token.get("alt").map(str::trim).filter(|alt| !alt.is_empty()) else { return };
+        if let Some(link) = self.context().link.map(|link| &mut self.layout.links[link])
+            && link.label.is_empty()
+        {
+            alt.clone_into(&mut link.label);
+        }
+        let block = self.layout.blocks.len() - usize::from(self.in_block);
+        self.layout.images.push(Image { alt: alt.to_owned(), block });
+    }
+
+    pub fn text(&mut self, bytes: &[u8]) {
+        let context = self.context();
+        match self.raw_text {
+            None if context.unread => self.layout.forms.text(bytes),
+            None => self.visible_text(&String::from_utf8_lossy(bytes), context),
+            Some(RawText::Title) => drop(self.layout.head.title.get_or_insert(String::from_utf8_lossy(bytes).into())),
+            Some(RawText::Script { is_data }) => self.layout.head.add_script(bytes, is_data),
+            Some(RawText::Dropped) => {}
+        }
+    }
+
+    fn visible_text(&mut self, mut text: &str, context: Context) {
+        while !text.is_empty() {
+            let length = plain_length(text.as_bytes());
+            if length > 0 {
+                self.append(&text[..length], context);
+            }
+            let mut rest = text[length..].chars();
+            self.pending = match (rest.next(), self.pending) {
+                (None, pending) => pending,
+                (Some('\n'), _) if context.preformatted => Pending::Line,
+                (Some('\n'), _) | (_, Pending::SourceBreak) => Pending::SourceBreak,
+                (_, pending) => pending.max(Pending::Space),
+            };
+            text = rest.as_str();
+        }
+    }
+
+    fn append(&mut self, words: &str, context: Context) {
+        let Layout { text, blocks, links, emphasis, .. } = &mut self.layout;
+        let unspaced = || text.ends_with(is_unspaced) && words.starts_with(is_unspaced);
+        match std::mem::replace(&mut self.pending, Pending::Nothing) {
+            _ if !self.in_block => {
+                self.in_block = true;
+                let Context { node, heading, hidden, .. } = context;
+                blocks.push(Block { text: text.len()..text.len(), node, link_bytes: 0, heading, hidden, time: None });
+            }
+            Pending::Nothing => {}
+            Pending::SourceBreak if unspaced() => {}
+            Pending::Line => text.push('\n'),
+            Pending::SourceBreak | Pending::Space => text.push(' '),
+        }
+        let start = text.len();
+        text.push_str(words);
+        let Some(block) = blocks.last_mut() else { return };
+        let added = text.len() - block.text.end;
+        block.text.end = text.len();
+        block.hidden &= context.hidden;
+        if self.time.is_some() {
+            block.time = block.time.take().or(self.time.take());
+        }
+        if let Some(link) = context.link.map(|link| &mut links[link]) {
+            link.text = if link.text.is_empty() { start } else { link.text.start }..text.len();
+            block.link_bytes += added;
+        }
+        match emphasis.last_mut() {
+            _ if !context.emphasis => {}
+            Some(last) if last.end + 1 >= start && last.start >= block.text.start => last.end = text.len(),
+            _ => emphasis.push(start..text.len()),
+        }
+    }
+
+    fn end_block(&mut self) {
+        if self.layout.blocks.len() >= MAX_ELEMENTS {
+            self.pending = Pending::Line;
+        } else if std::mem::take(&mut self.in_block) {
+            self.layout.text.push('\n');
+        }
+    }
+}
+
+/// How many bytes can be copied as they are: up to a control character, a wide or no-break space, or a space that
+/// does not stand alone between two words.
+#[inline]
+fn plain_length(bytes: &[u8]) -> usize {
+    let starts_blank = |at: usize| match bytes.get(at) {
+        None | Some(0..=b' ' | 0x7f) => true,
+        Some(0xc2) => matches!(bytes.get(at + 1), Some(0x80..=0xa0)),
+        Some(0xe3) => bytes.get(at + 1..at + 3) == Some(&[0x80, 0x80]),
+        Some(_) => false,
+    };
+    let ends_here = |at: usize| starts_blank(at) && (bytes[at] != b' ' || at == 0 || starts_blank(at + 1));
+    (0..bytes.len()).find(|&at| ends_here(at)).unwrap_or(bytes.len())
+}
+
+fn style_hides(style: &[u8]) -> bool {
+    style.split(|&byte| byte == b';').any(|declaration| {
+        let mut parts = declaration.split(|&byte| byte == b':' || byte == b'!').map(<[u8]>::trim_ascii);
+        let (property, value) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
+        (property.eq_ignore_ascii_case(b"display") && value.eq_ignore_ascii_case(b"none"))
+            || (property.eq_ignore_ascii_case(b"visibility") && value.eq_ignore_ascii_case(b"hidden"))
+    })
+}

@@ -1,0 +1,76 @@
+//! A page given as one line of JSON.
+
+use std::borrow::Cow;
+
+use serde::Deserialize;
+use souluo_model::{Field, Format, Link, PageUrl};
+
+use crate::document::MAX_LINKS;
+use crate::tidy::{MAX_TITLE_CHARACTERS, one_line};
+use crate::{Document, date, html};
+
+/// The type under which an imported row is archived, as it was given.
+pub const ROW_MEDIA_TYPE: &str = "application/vnd.souluo.page+json";
+
+#[derive(Debug, Deserialize)]
+#[serde(expecting = "an object with `url`, then `html` or `title` and `text`")]
+pub struct Row<'a> {
+    #[serde(borrow)]
+    url: Cow<'a, str>,
+    html: Option<String>,
+    title: Option<String>,
+    text: Option<String>,
+    published: Option<String>,
+    links: Option<Vec<String>>,
+    private: Option<bool>,
+}
+
+impl<'a> Row<'a> {
+    pub fn parse(line: &'a [u8]) -> Result<Self, String> {
+        let line = std::str::from_utf8(line).map_err(|_| "it is not UTF-8: save the file as UTF-8")?;
+        serde_json::from_str(line).map_err(|error| {
+            // The caller knows the line in the file; serde would call it line 1.
+            error.to_string().replace(" at line 1 column ", " at column ")
+        })
+    }
+
+    pub fn url(&self) -> Result<PageUrl, String> {
+        PageUrl::parse(&self.url).map_err(|why| format!("`url` {:?} is not a URL: {why}", one_line(&self.url, 80)))
+    }
+
+    pub fn is_private(&self) -> bool {
+        self.private == Some(true)
+    }
+
+    pub fn read(&self, url: &PageUrl) -> Result<Document, String> {
+        let given = |text: &'_ Option<String>| text.as_deref().is_some_and(|text| !text.trim().is_empty());
+        let mut document = match &self.html {
+            Some(markup) if given(&self.html) => html::read(markup, url, encoding_rs::UTF_8),
+            _ => self.plain_document(),
+        };
+        if given(&self.title) {
+            document.title = one_line(self.title.as_deref().unwrap_or_default(), MAX_TITLE_CHARACTERS);
+        }
+        if let Some(stated) = self.published.as_ref().filter(|_| given(&self.published)) {
+            let unclear =
+                || format!("`published` {:?} is not a clear date: write it as 2024-03-05", one_line(stated, 40));
+            document.published = Some(date::parse(stated).ok_or_else(unclear)?);
+        }
+        let mut linked: foldhash::HashSet<_> = document.links.iter().map(|link| link.url.id()).collect();
+        let targets = self.links.iter().flatten().take(MAX_LINKS).filter_map(|target| url.join(target).ok());
+        document.links.extend(targets.filter(|target| linked.insert(target.id())).map(Link::bare));
+        Ok(document)
+    }
+
+    fn plain_document(&self) -> Document {
+        let mut document = Document::new(Format::Html);
+        for line in self.text.as_deref().unwrap_or_default().lines() {
+            if line.contains(char::is_control) {
+                document.content.push_line(Field::Body, line.replace(char::is_control, " ").trim());
+            } else {
+                document.content.push_line(Field::Body, line.trim());
+            }
+        }
+        document
+    }
+}

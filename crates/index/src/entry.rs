@@ -1,0 +1,190 @@
+//! A page, or the links to it, analysed once into everything that the index keeps.
+
+use souluo_model::{Anchor, Field, Format, MarkedText, PageId, PageUrl, Published, Timestamp};
+use souluo_text::{Analysis, Analyzer, Gap, Symbol, Token};
+
+use crate::record::{Facts, build};
+
+/// Names an entry. Anchor text is an entry apart, because it changes without its page and is far smaller.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Key {
+    Page(PageId),
+    Anchors(PageId),
+}
+
+impl Key {
+    pub(crate) fn term(self) -> String {
+        match self {
+            Self::Page(page) => format!("p{page}"),
+            Self::Anchors(page) => format!("a{page}"),
+        }
+    }
+}
+
+pub struct PageText<'a> {
+    pub url: &'a PageUrl,
+    pub title: &'a str,
+    pub description: &'a str,
+    pub content: &'a MarkedText,
+    pub format: Format,
+    pub published: Option<Published>,
+    pub fetched: Timestamp,
+    /// Shown only to searchers with a token.
+    pub is_private: bool,
+}
+
+/// The lists of terms that an entry can have.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum List {
+    Key,
+    Units,
+    Words,
+    TitleTerms,
+    TitleUnits,
+    UrlUnits,
+    Tags,
+    AnchorTerms,
+}
+
+impl List {
+    pub const ALL: [Self; 8] = [
+        Self::Key,
+        Self::Units,
+        Self::Words,
+        Self::TitleTerms,
+        Self::TitleUnits,
+        Self::UrlUnits,
+        Self::Tags,
+        Self::AnchorTerms,
+    ];
+}
+
+pub struct Entry {
+    pub(crate) key: Key,
+    /// Per [`List`], terms that each end with a space. A further space skips a position.
+    pub(crate) lists: [String; List::ALL.len()],
+    pub(crate) record: Vec<u8>,
+}
+
+impl Entry {
+    pub fn of_page(analyzer: &mut Analyzer, page: &PageText) -> Self {
+        let mut entry = Self::new(Key::Page(page.url.id()));
+        let mut text = MarkedText::with_capacity(page.content.as_str().len() + 512);
+        text.push_line(Field::Title, page.title);
+        text.push_line(Field::Url, &url_words(page.url));
+        text.push_line(Field::Description, page.description);
+        text.append(page.content);
+
+        let analysis = analyzer.analyze(text.as_str());
+        let title_units = analysis.tokens.partition_point(|token| (token.start as usize) < page.title.len());
+        entry.list(List::Units).reserve(text.as_str().len() * 4 / 3);
+        entry.list(List::Words).reserve(text.as_str().len() * 4 / 3);
+        push_units(&analysis, analysis.tokens, entry.list(List::Units));
+        push_words(&analysis, analysis.tokens.len(), false, entry.list(List::Words));
+        push_units(&analysis, &analysis.tokens[..title_units], entry.list(List::TitleUnits));
+        push_words(&analysis, title_units, true, entry.list(List::TitleTerms));
+        let runs = text.runs().map(|(field, run)| (field.code(), run.len()));
+        entry.record = build(&analysis, text.as_str(), runs, &Facts::of(page));
+
+        // Slashes and dots are all alike in a URL, so no gap may break a phrase here.
+        let url = analyzer.analyze(&page.url.readable());
+        url.tokens.iter().for_each(|token| push_unit(&url, token, entry.list(List::UrlUnits)));
+        let host = page.url.host();
+        let parents =
+            host.match_indices('.').map(|(dot, _)| &host[dot + 1..]).filter(|_| page.url.as_url().domain().is_some());
+        *entry.list(List::Tags) = [host].into_iter().chain(parents).map(|site| site_tag(site) + " ").collect();
+        entry.list(List::Tags).push_str(&(format_tag(page.format.name()) + " "));
+        if page.is_private {
+            entry.list(List::Tags).push_str(&format!("{PRIVATE_TAG} "));
+        }
+        entry
+    }
+
+    pub fn of_anchors(analyzer: &mut Analyzer, page: PageId, anchors: &[Anchor]) -> Self {
+        let mut entry = Self::new(Key::Anchors(page));
+        for anchor in anchors {
+            let analysis = analyzer.analyze(&anchor.text);
+            for _ in 0..=strength(anchor) {
+                push_words(&analysis, analysis.tokens.len(), true, entry.list(List::AnchorTerms));
+            }
+        }
+        let text: String = anchors.iter().flat_map(|anchor| [&anchor.text, "\n"]).collect();
+        let runs = anchors.iter().map(|anchor| (strength(anchor), anchor.text.len() + 1));
+        entry.record = build(&analyzer.analyze(&text), &text, runs, &Facts::of_anchors(page));
+        entry
+    }
+
+    fn new(key: Key) -> Self {
+        let mut entry = Self { key, lists: Default::default(), record: Vec::new() };
+        *entry.list(List::Key) = key.term() + " ";
+        entry
+    }
+
+    fn list(&mut self, list: List) -> &mut String {
+        &mut self.lists[list as usize]
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.record.len() + self.lists.iter().map(String::capacity).sum::<usize>()
+    }
+}
+
+pub(crate) const PRIVATE_TAG: &str = "private";
+
+pub(crate) fn site_tag(host: &str) -> String {
+    format!("site:{host}")
+}
+
+pub(crate) fn format_tag(format: &str) -> String {
+    format!("type:{format}")
+}
+
+/// From 0 to 7. It grows with the logarithm of the links, and a site's own links alone reach 2.
+fn strength(anchor: &Anchor) -> u8 {
+    let own = anchor.internal.max(1).ilog(4).min(2);
+    let others = anchor.external.checked_ilog2().map_or(0, |doublings| 1 + doublings);
+    (own + others).min(7) as u8
+}
+
+/// The parts of a URL that someone chose. `www` and `.html` are on every page, and so is a local folder's path.
+fn url_words(url: &PageUrl) -> String {
+    let readable = url.readable();
+    let rest = readable.get(url.origin().len()..).unwrap_or_default();
+    let rest = if url.is_file() { &rest[rest.rfind('/').unwrap_or(0)..] } else { rest };
+    let rest = url.extension().and_then(|extension| rest.strip_suffix(&format!(".{extension}"))).unwrap_or(rest);
+    let host = url.as_url().domain().unwrap_or_default();
+    format!("{} {}", host.strip_prefix("www.").unwrap_or(host), rest.replace('/', " "))
+}
+
+#[inline]
+fn push_unit(analysis: &Analysis, token: &Token, list: &mut String) {
+    analysis.push_form(token, list);
+    list.push(' ');
+}
+
+fn push_units(analysis: &Analysis, tokens: &[Token], list: &mut String) {
+    for token in tokens {
+        if token.gap == Gap::Line {
+            list.push(' ');
+        }
+        push_unit(analysis, token, list);
+    }
+}
+
+/// The stems and Chinese words of the first `end` tokens. A short list takes ideographs and stop words too.
+fn push_words(analysis: &Analysis, end: usize, is_short_list: bool, list: &mut String) {
+    for token in &analysis.tokens[..end] {
+        match token.symbol {
+            Symbol::Spelled(number) if is_short_list || !analysis.spelling(number).is_stop_word => {
+                list.push_str(&analysis.spelling(number).stem);
+                list.push(' ');
+            }
+            Symbol::Ideograph(_) if is_short_list => push_unit(analysis, token, list),
+            _ => {}
+        }
+    }
+    for word in analysis.chinese_words.iter().filter(|word| word.end <= end) {
+        analysis.tokens[word.clone()].iter().for_each(|token| analysis.push_form(token, list));
+        list.push(' ');
+    }
+}

@@ -1,0 +1,16 @@
+//! Terms in, candidates out. The index does not rank: it gathers likely pages and hands over their forward records.
+
+mod entry;
+mod error;
+mod local;
+mod record;
+mod retrieval;
+
+pub use entry::{Entry, Key, PageText};
+pub use error::{Error, Result};
+pub use local::{Candidate, Generation, Snapshot, Writer};
+pub use record::{Hit, Record, UnitKey};
+pub use retrieval::{Candidates, Condition, Order, Probe, Retrieval, Statistics, Term};
+
+/// Raised when terms or records change. An index of another format is rebuilt from the archive.
+pub const FORMAT: u32 = 1;

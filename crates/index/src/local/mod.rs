@@ -1,0 +1,13 @@
+//! The embedded index: postings in tantivy, and forward records in a file of each tantivy segment.
+
+mod conditions;
+mod forward;
+mod gather;
+mod generation;
+mod schema;
+mod snapshot;
+mod writer;
+
+pub use generation::Generation;
+pub use snapshot::{Candidate, Snapshot};
+pub use writer::Writer;

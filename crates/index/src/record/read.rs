@@ -1,0 +1,175 @@
+//! Reads a forward record in place.
+
+use std::ops::Range;
+
+use souluo_model::{Field, Format, PageId, Published, SiteId, Timestamp};
+use souluo_text::Gap;
+
+use super::{CHECKPOINT_UNITS, NO_DAY, UnitKey, stem_code};
+
+/// Codes are compared this many at a time, in loops that the compiler turns into vector instructions.
+const LANES: usize = 32;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Record<'a> {
+    pub page: PageId,
+    pub site: SiteId,
+    pub fetched: Timestamp,
+    pub format: Format,
+    /// The title is the units before this one.
+    pub title_units: usize,
+    /// The first unit after title, URL and description.
+    pub content_start: usize,
+    day: i32,
+    title_bytes: usize,
+    stems: &'a [[u8; 4]],
+    codes: &'a [[u8; 2]],
+    marks: &'a [u8],
+    checkpoints: &'a [[u8; 4]],
+    url: &'a [u8],
+    text: &'a [u8],
+}
+
+/// A place where a wanted unit stands.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Hit {
+    pub position: u32,
+    /// Which of the wanted codes it is.
+    pub wanted: u16,
+}
+
+impl<'a> Record<'a> {
+    /// The code of any unit that a record lacks.
+    pub const ABSENT: u16 = u16::MAX;
+
+    pub(crate) fn parse(mut bytes: &'a [u8]) -> Option<Self> {
+        fn take<const N: usize>(bytes: &mut &[u8]) -> Option<[u8; N]> {
+            bytes.split_off(..N)?.try_into().ok()
+        }
+        let page = PageId(u64::from_le_bytes(take(&mut bytes)?));
+        let site = SiteId(u64::from_le_bytes(take(&mut bytes)?));
+        let fetched = Timestamp(i64::from_le_bytes(take(&mut bytes)?));
+        let day = i32::from_le_bytes(take(&mut bytes)?);
+        let format = Format::from_code(take::<1>(&mut bytes)?[0])?;
+        let mut size = || take(&mut bytes).map(|size| u32::from_le_bytes(size) as usize);
+        let (title_units, content_start, title_bytes) = (size()?, size()?, size()?);
+        let (stems, units, url, text) = (size()?, size()?, size()?, size()?);
+        Some(Self {
+            page,
+            site,
+            fetched,
+            format,
+            title_units: title_units.min(units),
+            content_start: content_start.min(units),
+            day,
+            title_bytes: title_bytes.min(text),
+            stems: bytes.split_off(..4 * stems)?.as_chunks().0,
+            codes: bytes.split_off(..2 * units)?.as_chunks().0,
+            marks: bytes.split_off(..units)?,
+            checkpoints: bytes.split_off(..4 * units.div_ceil(CHECKPOINT_UNITS))?.as_chunks().0,
+            url: bytes.split_off(..url)?,
+            text: bytes.split_off(..text)?,
+        })
+    }
+
+    pub fn units(&self) -> usize {
+        self.codes.len()
+    }
+
+    pub fn url(&self) -> &'a str {
+        std::str::from_utf8(self.url).unwrap_or_default()
+    }
+
+    pub fn title(&self) -> &'a str {
+        std::str::from_utf8(&self.text[..self.title_bytes]).unwrap_or_default()
+    }
+
+    pub fn published(&self) -> Option<Published> {
+        Published::from_day(self.day).filter(|_| self.day != NO_DAY)
+    }
+
+    /// Days since 1970; pages without a date come before all others.
+    pub fn day(&self) -> i32 {
+        self.day
+    }
+
+    /// The code that this record uses for a unit. For a common ideograph, it says nothing about presence.
+    #[inline]
+    pub fn code_of(&self, key: UnitKey) -> u16 {
+        let hash = match key {
+            UnitKey::Direct(code) => return code,
+            UnitKey::Hashed(hash) => hash,
+        };
+        let is_it = |stem: &[u8; 4]| u32::from_le_bytes(*stem) == hash;
+        let (chunks, _) = self.stems.as_chunks::<LANES>();
+        let skipped =
+            LANES * chunks.iter().take_while(|chunk| !chunk.iter().fold(false, |any, stem| any | is_it(stem))).count();
+        self.stems[skipped..].iter().position(is_it).map_or(Self::ABSENT, |place| stem_code(skipped + place))
+    }
+
+    /// `None` past the end.
+    #[inline]
+    pub fn code(&self, position: usize) -> Option<u16> {
+        self.codes.get(position).map(|code| u16::from_le_bytes(*code))
+    }
+
+    #[inline]
+    pub fn field(&self, position: usize) -> Field {
+        Field::ALL[usize::from(self.field_code(position))]
+    }
+
+    /// A page's [`Field`], or in a record of anchors their strength, from 0 to 7.
+    #[inline]
+    pub fn field_code(&self, position: usize) -> u8 {
+        self.marks[position] & 7
+    }
+
+    /// The gap before the unit. After the last unit comes a line break.
+    #[inline]
+    pub fn gap(&self, position: usize) -> Gap {
+        self.marks.get(position).map_or(Gap::Line, |mark| Gap::from_code(mark >> 3))
+    }
+
+    #[inline]
+    pub fn inflection(&self, position: usize) -> u8 {
+        self.marks[position] >> 6
+    }
+
+    /// Replaces `hits` with every place where one of `wanted` stands, in order.
+    pub fn find(&self, wanted: &[u16], hits: &mut Vec<Hit>) {
+        hits.clear();
+        let (chunks, rest) = self.codes.as_chunks::<LANES>();
+        let mut last = [Self::ABSENT.to_le_bytes(); LANES];
+        last[..rest.len()].copy_from_slice(rest);
+        for (number, chunk) in chunks.iter().chain([&last]).enumerate() {
+            let codes = chunk.map(u16::from_le_bytes);
+            // Per lane: 1 plus the index of the wanted code there, or 0.
+            let mut found = [0u16; LANES];
+            for (index, &code) in wanted.iter().enumerate().filter(|&(_, &code)| code != Self::ABSENT) {
+                for lane in 0..LANES {
+                    found[lane] = found[lane].max(u16::from(codes[lane] == code).wrapping_neg() & (index as u16 + 1));
+                }
+            }
+            if found.iter().fold(0, |any, lane| any | lane) == 0 {
+                continue;
+            }
+            let mut lanes = (0..LANES).fold(0u32, |lanes, lane| lanes | u32::from(found[lane] != 0) << lane);
+            while lanes != 0 {
+                let lane = lanes.trailing_zeros() as usize;
+                hits.push(Hit { position: (number * LANES + lane) as u32, wanted: found[lane] - 1 });
+                lanes &= lanes - 1;
+            }
+        }
+    }
+
+    /// A stretch of the text as written that holds these units, and the bytes of each of them within it.
+    pub fn text_of(&self, units: Range<usize>) -> (&'a str, impl Iterator<Item = Range<usize>> + use<'a>) {
+        let offset = |checkpoint: usize| {
+            self.checkpoints.get(checkpoint).map_or(self.text.len(), |at| u32::from_le_bytes(*at) as usize)
+        };
+        let bytes = offset(units.start / CHECKPOINT_UNITS)..offset(units.end / CHECKPOINT_UNITS + 1);
+        let text = self.text.get(bytes).and_then(|text| std::str::from_utf8(text).ok()).unwrap_or_default();
+        let spans = souluo_text::units(text).skip(units.start % CHECKPOINT_UNITS).take(units.len());
+        (text, spans.map(|unit| unit.start..unit.end))
+    }
+}

@@ -1,0 +1,88 @@
+//! What `search` asks of an index, in words that any back end can answer.
+
+use std::ops::Range;
+
+use crate::Candidate;
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Term {
+    /// An ideograph, or a run of letters or digits as written but folded. Units have positions.
+    Unit(String),
+    /// A Chinese word of several characters, or a stem. Stop words are not among them.
+    Word(String),
+    /// These units, one after another within a block.
+    Phrase(Vec<String>),
+    /// An ideograph, Chinese word or stem in the title.
+    Title(String),
+    /// The same, in the text of links to the page.
+    Anchor(String),
+}
+
+/// A term that makes a page a likelier result.
+#[derive(Debug, Clone)]
+pub struct Probe {
+    pub term: Term,
+    /// What a page with very many of the term scores for it.
+    pub weight: f32,
+    /// The words of the query that the term stands for, a bit each.
+    pub covers: u32,
+}
+
+/// Something that must be true of every result.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Condition {
+    Has(Term),
+    /// These units, one after another, in the title.
+    InTitle(Vec<String>),
+    InUrl(Vec<String>),
+    /// On this host or below it.
+    Site(String),
+    Format(String),
+    /// Fetched with credentials.
+    Private,
+    /// Published within these days since 1970.
+    Published(Range<i32>),
+    All(Vec<Condition>),
+    Any(Vec<Condition>),
+    Not(Box<Condition>),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Order {
+    /// Pages that cover every needed word, then the others; each by a rough score.
+    Score,
+    /// Pages that cover every needed word, newest first.
+    Date,
+}
+
+#[derive(Debug, Clone)]
+pub struct Retrieval {
+    pub probes: Vec<Probe>,
+    /// The bits that a full match covers. With none, every page that meets the condition is one.
+    pub needs: u32,
+    pub condition: Option<Condition>,
+    pub order: Order,
+    /// What the best-linked page adds to its rough score.
+    pub authority_weight: f32,
+    pub limit: usize,
+    /// How many more candidates may come from anchor text alone.
+    pub anchor_limit: usize,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Candidates {
+    /// Best first, then those found by anchor text.
+    pub pages: Vec<Candidate>,
+    /// How many pages cover every needed word with their own text.
+    pub full_matches: u64,
+    /// Whether more pages matched in some way than are listed.
+    pub is_cut: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Statistics {
+    pub pages: u64,
+    /// Units in the average page.
+    pub average_length: f32,
+    pub has_private_pages: bool,
+}

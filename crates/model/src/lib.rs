@@ -1,0 +1,25 @@
+//! The nouns that every part of Souluo shares. No I/O, and no behaviour beyond keeping each noun valid.
+
+mod capture;
+mod coded;
+mod content;
+mod id;
+mod link;
+mod page_url;
+mod published;
+mod standing;
+mod status;
+mod time;
+
+pub use capture::{Capture, CaptureKind, Headers};
+pub use content::{Field, Format, MarkedText, PageKind};
+pub use id::{PageId, SiteId};
+pub use link::{Anchor, Link};
+pub use page_url::{MAX_URL_BYTES, PageUrl, UrlError};
+pub use published::Published;
+pub use standing::{Standing, Standings};
+pub use status::{Cause, Reason, Status};
+pub use time::Timestamp;
+
+#[doc(hidden)]
+pub use serde;

@@ -1,0 +1,307 @@
+//! URLs in one spelling, so that a page that is linked in several ways is fetched once.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use percent_encoding::percent_decode_str;
+use url::{Position, Url};
+
+use crate::{PageId, SiteId};
+
+/// Longer URLs are data or traps; browsers and servers have long agreed on about this much.
+pub const MAX_URL_BYTES: usize = 2048;
+
+/// Parameters that name the visitor or the campaign, never the page. `utm_*` goes too.
+const VISITOR_PARAMETERS: &[&str] = &[
+    "_ga",
+    "_gl",
+    "_hsenc",
+    "_hsmi",
+    "bd_vid",
+    "cfid",
+    "cftoken",
+    "dclid",
+    "fbclid",
+    "gbraid",
+    "gclid",
+    "igshid",
+    "isappinstalled",
+    "jsessionid",
+    "mc_cid",
+    "mc_eid",
+    "msclkid",
+    "oscsid",
+    "phpsessid",
+    "spm",
+    "wbraid",
+    "yclid",
+];
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum UrlError {
+    #[error("{0}")]
+    Malformed(#[from] url::ParseError),
+    #[error("the scheme `{0}` is not http or https")]
+    Scheme(String),
+    #[error("it is longer than {MAX_URL_BYTES} bytes")]
+    TooLong,
+}
+
+/// A normalised `http`, `https` or `file` URL, without fragment, credentials or tracking parameters.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct PageUrl {
+    url: Url,
+    id: PageId,
+}
+
+impl PageUrl {
+    pub fn parse(text: &str) -> Result<Self, UrlError> {
+        Self::new(Url::parse(text)?)
+    }
+
+    pub fn new(mut url: Url) -> Result<Self, UrlError> {
+        if !matches!(url.scheme(), "http" | "https" | "file") {
+            return Err(UrlError::Scheme(url.scheme().to_owned()));
+        }
+        url.set_fragment(None);
+        if !url.username().is_empty() || url.password().is_some() {
+            // Both fail only on URLs that cannot carry credentials.
+            let _ = (url.set_password(None), url.set_username(""));
+        }
+        if let Some(host) = url.domain().filter(|host| host.ends_with('.')) {
+            let host = host.trim_end_matches('.').to_owned();
+            url.set_host(Some(&host))?;
+        }
+        if let Some(path) = tidy_path(url.path()) {
+            url.set_path(&path);
+        }
+        if let Some(query) = url.query().map(tidy_query) {
+            url.set_query(Some(query.as_str()).filter(|query| !query.is_empty()));
+        }
+        if url.as_str().len() > MAX_URL_BYTES {
+            return Err(UrlError::TooLong);
+        }
+        Ok(Self { id: PageId::of(url.as_str()), url })
+    }
+
+    /// Accepts `target` as the end of a link or redirect from this page. The web never leads to local files.
+    pub fn link_to(&self, target: Url) -> Result<Self, UrlError> {
+        if target.scheme() == "file" && !self.is_file() {
+            return Err(UrlError::Scheme("file".to_owned()));
+        }
+        Self::new(target)
+    }
+
+    /// Resolves a reference that this page makes.
+    pub fn join(&self, reference: &str) -> Result<Self, UrlError> {
+        self.link_to(self.url.join(reference)?)
+    }
+
+    pub fn id(&self) -> PageId {
+        self.id
+    }
+
+    pub fn site(&self) -> SiteId {
+        SiteId::of(self.origin())
+    }
+
+    /// Scheme, host and port, as in `https://example.com:8443`.
+    pub fn origin(&self) -> &str {
+        &self.url[..Position::BeforePath]
+    }
+
+    /// Empty for a local file.
+    pub fn host(&self) -> &str {
+        self.url.host_str().unwrap_or_default()
+    }
+
+    pub fn path(&self) -> &str {
+        self.url.path()
+    }
+
+    pub fn path_and_query(&self) -> &str {
+        &self.url[Position::BeforePath..]
+    }
+
+    /// The last part of the path, as a person would read it.
+    pub fn file_name(&self) -> Cow<'_, str> {
+        readable(self.path().rsplit('/').next().unwrap_or_default())
+    }
+
+    /// What follows the last dot of the file name, in lower case.
+    pub fn extension(&self) -> Option<String> {
+        let (_, extension) = self.path().rsplit('/').next()?.rsplit_once('.')?;
+        Some(extension.to_ascii_lowercase())
+    }
+
+    pub fn is_file(&self) -> bool {
+        self.url.scheme() == "file"
+    }
+
+    /// Whether this is the root of its host, or the root's usual other name.
+    pub fn is_home(&self) -> bool {
+        let name = self.path().trim_start_matches('/');
+        let stem = name.split_once('.').map_or(name, |(stem, _)| stem);
+        self.url.query().is_none() && !name.contains('/') && matches!(stem, "" | "index" | "default" | "main")
+    }
+
+    /// Whether the URL says that it is for logging in.
+    pub fn names_login(&self) -> bool {
+        let place = self.url[..Position::AfterPath].to_ascii_lowercase();
+        let mut words = place.split(|character: char| !character.is_ascii_alphabetic());
+        words.any(|word| {
+            word.contains("login")
+                || matches!(word, "logon" | "signin" | "sso" | "cas" | "auth" | "authserver" | "passport")
+        })
+    }
+
+    /// The URL with its percent escapes decoded, for display and for its words.
+    pub fn readable(&self) -> Cow<'_, str> {
+        readable(self.as_str())
+    }
+
+    pub fn as_str(&self) -> &str {
+        self.url.as_str()
+    }
+
+    pub fn as_url(&self) -> &Url {
+        &self.url
+    }
+}
+
+impl std::fmt::Display for PageUrl {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.pad(self.as_str())
+    }
+}
+
+impl serde::Serialize for PageUrl {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.as_str())
+    }
+}
+
+impl<'de> serde::Deserialize<'de> for PageUrl {
+    fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        Self::parse(&String::deserialize(input)?).map_err(serde::de::Error::custom)
+    }
+}
+
+/// Escapes that are not UTF-8, or that hide control or direction characters, stay as they are.
+fn readable(text: &str) -> Cow<'_, str> {
+    let misleads = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    percent_decode_str(text).decode_utf8().ok().filter(|text| !text.contains(misleads)).unwrap_or(Cow::Borrowed(text))
+}
+
+/// `None` for the usual path, which needs no change.
+fn tidy_path(path: &str) -> Option<String> {
+    if !path.contains(['%', ';']) {
+        return None;
+    }
+    let mut path = tidy_escapes(path);
+    while let Some(start) = path.to_ascii_lowercase().find(";jsessionid=") {
+        let end = path[start + 1..].find([';', '/']).map_or(path.len(), |length| start + 1 + length);
+        path.replace_range(start..end, "");
+    }
+    Some(path)
+}
+
+/// The order of parameters stays: some servers depend on it.
+fn tidy_query(query: &str) -> String {
+    let query = tidy_escapes(query);
+    query.split('&').filter(|pair| !pair.is_empty() && !names_the_visitor(pair)).collect::<Vec<_>>().join("&")
+}
+
+fn names_the_visitor(pair: &str) -> bool {
+    let (name, value) = pair.split_once('=').unwrap_or((pair, ""));
+    let name = name.to_ascii_lowercase();
+    // `sid=12` is often a section; only a long random value is a session.
+    let session = matches!(name.as_str(), "sid" | "sessionid" | "session_id" | "sessid")
+        && value.len() >= 24
+        && value.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    session || name.starts_with("utm_") || name.starts_with("aspsessionid") || VISITOR_PARAMETERS.contains(&&*name)
+}
+
+/// RFC 3986, section 6.2.2: escapes in upper case, and none for unreserved characters.
+fn tidy_escapes(text: &str) -> String {
+    let mut pieces = text.split('%');
+    let mut tidy = pieces.next().unwrap_or_default().to_owned();
+    // Decoding after a stray `%` could complete an escape that was not there.
+    let mut after_stray = false;
+    for piece in pieces {
+        let digits = piece.get(..2).filter(|digits| digits.bytes().all(|digit| digit.is_ascii_hexdigit()));
+        let Some(byte) = digits.and_then(|digits| u8::from_str_radix(digits, 16).ok()) else {
+            tidy.push('%');
+            tidy.push_str(piece);
+            after_stray = piece.len() < 2;
+            continue;
+        };
+        if !after_stray && (byte.is_ascii_alphanumeric() || b"-._~".contains(&byte)) {
+            tidy.push(char::from(byte));
+        } else {
+            let _ = write!(tidy, "%{byte:02X}");
+        }
+        tidy.push_str(&piece[2..]);
+        after_stray = false;
+    }
+    tidy
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn url(text: &str) -> PageUrl {
+        PageUrl::parse(text).unwrap()
+    }
+
+    #[test]
+    fn spellings_of_one_page_become_one() {
+        for (typed, normal) in [
+            ("HTTP://Example.COM:80", "http://example.com/"),
+            ("http://example.com./a/../b#part", "http://example.com/b"),
+            ("http://user:secret@example.com/", "http://example.com/"),
+            ("http://example.com/%7euser/%e9%99%84?", "http://example.com/~user/%E9%99%84"),
+            ("http://example.com/附", "http://example.com/%E9%99%84"),
+            ("http://example.com/?utm_source=x&id=1&&SPM=a.b", "http://example.com/?id=1"),
+            ("http://example.com/shop;JSESSIONID=0A1B?x=1", "http://example.com/shop?x=1"),
+            ("http://example.com/?sid=12&b=%2f&a", "http://example.com/?sid=12&b=%2F&a"),
+            ("http://example.com/?sid=0123456789abcdef0123456789abcdef", "http://example.com/"),
+            ("http://例子.中国/", "http://xn--fsqu00a.xn--fiqs8s/"),
+        ] {
+            assert_eq!(url(typed).as_str(), normal);
+        }
+    }
+
+    #[test]
+    fn only_pages_are_links() {
+        let page = url("http://example.com/");
+        for reference in ["mailto:a@example.com", "javascript:void(0)", "data:text/html,x", "file:///etc/passwd"] {
+            assert!(matches!(page.join(reference), Err(UrlError::Scheme(_))), "{reference}");
+        }
+        assert_eq!(page.join(&"a".repeat(MAX_URL_BYTES)), Err(UrlError::TooLong));
+        assert_eq!(url("file:///docs/a.html").join("b.html"), Ok(url("file:///docs/b.html")));
+    }
+
+    #[test]
+    fn readable_form_hides_nothing() {
+        assert_eq!(url("http://example.com/附件").readable(), "http://example.com/附件");
+        assert_eq!(url("http://example.com/%CD%A8").readable(), "http://example.com/%CD%A8");
+        assert_eq!(url("http://example.com/%1B[31m").readable(), "http://example.com/%1B[31m");
+    }
+
+    proptest! {
+        #![proptest_config(souluo_testkit::seeded(2000))]
+
+        /// The catalog stores the text of a URL, and must get the same id from it again.
+        #[test]
+        fn normalising_twice_changes_nothing(
+            rest in "(/|%|%2e|%2E|%41|%2f|4|\\.|;jsessionid=1|;|\\?|&|=|utm_a|a|中| |#){0,10}",
+        ) {
+            let once = url(&format!("http://example.com/{rest}"));
+            prop_assert_eq!(url(once.as_str()), once);
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! What the collection as a whole says about each page.
+
+use crate::PageId;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Standing {
+    pub page: PageId,
+    /// The page that this one copies, or itself.
+    pub original: PageId,
+    /// Classic PageRank: the values of all fetched pages sum to 1.
+    pub pagerank: f32,
+    /// Link rank for scoring, as a multiple of the average page's.
+    pub authority: f32,
+    pub inlinks: u32,
+}
+
+impl Standing {
+    /// Authority on a scale from 0 to 1. Each doubling adds less, so that no number of links outweighs the text.
+    pub fn link_score(&self) -> f32 {
+        let doublings = (1.0 + self.authority).log2();
+        doublings / (doublings + 3.0)
+    }
+}
+
+/// A standing per page, packed in the order of their ids, so that loading a million is one read.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Standings(Vec<u8>);
+
+const ROW_BYTES: usize = 28;
+
+impl Standings {
+    pub fn new(mut standings: Vec<Standing>) -> Self {
+        standings.sort_unstable_by_key(|standing| standing.page);
+        let mut bytes = Vec::with_capacity(standings.len() * ROW_BYTES);
+        for standing in standings {
+            bytes.extend(standing.page.0.to_le_bytes());
+            bytes.extend(standing.original.0.to_le_bytes());
+            bytes.extend(standing.pagerank.to_le_bytes());
+            bytes.extend(standing.authority.to_le_bytes());
+            bytes.extend(standing.inlinks.to_le_bytes());
+        }
+        Self(bytes)
+    }
+
+    pub fn from_bytes(bytes: Vec<u8>) -> Self {
+        Self(bytes)
+    }
+
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.0
+    }
+
+    pub fn get(&self, page: PageId) -> Option<Standing> {
+        let rows = self.0.as_chunks::<ROW_BYTES>().0;
+        page.position_among(rows.len(), |at| PageId(u64::from_le_bytes(part(&rows[at], 0)))).map(|at| read(&rows[at]))
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Standing> {
+        self.0.as_chunks().0.iter().map(read)
+    }
+}
+
+fn read(row: &[u8; ROW_BYTES]) -> Standing {
+    Standing {
+        page: PageId(u64::from_le_bytes(part(row, 0))),
+        original: PageId(u64::from_le_bytes(part(row, 8))),
+        pagerank: f32::from_le_bytes(part(row, 16)),
+        authority: f32::from_le_bytes(part(row, 20)),
+        inlinks: u32::from_le_bytes(part(row, 24)),
+    }
+}
+
+fn part<const N: usize>(row: &[u8; ROW_BYTES], start: usize) -> [u8; N] {
+    std::array::from_fn(|at| row[start + at])
+}

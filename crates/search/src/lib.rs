@@ -1,0 +1,24 @@
+//! A query to ranked results: parsing, scoring from forward records, snippets, and the cache.
+
+mod query;
+mod ranking;
+mod request;
+mod results;
+mod score;
+mod searcher;
+mod snippet;
+
+pub use request::{MAX_LIMIT, MAX_OFFSET, MAX_QUERY_CHARACTERS, Request, Sort};
+pub use results::{Explanation, Hit, Results};
+pub use searcher::Searcher;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The request is past a stated limit.
+    #[error("{0}")]
+    Refused(String),
+    #[error(transparent)]
+    Index(#[from] souluo_index::Error),
+}
+
+pub type Result<T> = std::result::Result<T, Error>;

@@ -1,0 +1,58 @@
+//! What a visitor asks for, and the limits on it.
+
+use souluo_model::coded_enum;
+
+use crate::{Error, Result};
+
+pub const MAX_QUERY_CHARACTERS: usize = 1000;
+pub const MAX_LIMIT: usize = 100;
+pub const MAX_OFFSET: usize = 1000;
+
+coded_enum! {
+    pub enum Sort {
+        Relevance = 0 "relevance",
+        /// Newest first; pages without a date come last.
+        Date = 1 "date",
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Request {
+    pub query: String,
+    pub limit: usize,
+    pub offset: usize,
+    pub sort: Sort,
+    pub explain: bool,
+    /// Whether copies fold under their original.
+    pub collapse: bool,
+    /// Whether pages that were fetched with credentials may be shown.
+    pub sees_private: bool,
+}
+
+impl Request {
+    pub fn new(query: impl Into<String>) -> Self {
+        Self {
+            query: query.into(),
+            limit: 10,
+            offset: 0,
+            sort: Sort::Relevance,
+            explain: false,
+            collapse: true,
+            sees_private: false,
+        }
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        let refuse = |message| Err(Error::Refused(message));
+        if self.query.chars().nth(MAX_QUERY_CHARACTERS).is_some() {
+            return refuse(format!("the query is longer than {MAX_QUERY_CHARACTERS} characters"));
+        }
+        if !(1..=MAX_LIMIT).contains(&self.limit) {
+            return refuse(format!("limit must be from 1 to {MAX_LIMIT}"));
+        }
+        if self.offset > MAX_OFFSET {
+            return refuse(format!("offset must be at most {MAX_OFFSET}"));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,8 @@
+//! Scores one page: the [`Matcher`] finds the query in its records, and the table of signals judges what it found.
+
+mod matcher;
+mod signals;
+mod tuning;
+
+pub use matcher::{Matcher, Occurrence};
+pub use signals::Evidence;

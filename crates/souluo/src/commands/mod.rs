@@ -1,0 +1,50 @@
+//! Runs each command. Results go to standard output; progress and messages to standard error.
+
+mod collection;
+mod crawl;
+mod look;
+mod search;
+mod submissions;
+mod tools;
+
+use std::io::Write;
+
+use anyhow::Result;
+use souluo_engine::{Engine, Library};
+
+use crate::arguments::{Arguments, Command};
+use crate::console;
+
+pub fn run(Arguments { data, command }: Arguments) -> Result<()> {
+    let library = || -> Result<Library> {
+        let library = Engine::open(&data)?.library(&console::quiet_control())?;
+        console::clear();
+        Ok(library)
+    };
+    match command {
+        Command::Start { crawl, serve } => crawl::start(&data, crawl, serve),
+        Command::Crawl(options) => crawl::crawl(&data, options),
+        Command::Serve(options) => crawl::serve(&data, options),
+        Command::Search(options) => search::search(&library()?, options),
+        Command::Import { paths, base_url } => collection::import(&data, paths, base_url.as_deref()),
+        Command::Export { format, output } => collection::export(&library()?, format, output.as_deref()),
+        Command::Learn => collection::learn(&Engine::open(&data)?),
+        Command::Reindex => collection::reindex(&Engine::open(&data)?),
+        Command::Inspect { url, json } => look::inspect(&library()?, &url, json),
+        Command::Stats { json } => look::stats(&library()?, json),
+        Command::Extract { files, json } => tools::extract(&files, json),
+        Command::Segment => tools::segment(),
+        Command::Robots { file, url, agent } => tools::robots(&file, &url, &agent),
+        Command::Submissions { approve, reject } => submissions::decide(&Engine::open(&data)?, &approve, &reject),
+        Command::Token { site, renew } => submissions::token(&library()?, &site, renew),
+    }
+}
+
+/// Prints text that may come from pages. Unlike `println!`, it makes a closed pipe an error and not a panic.
+fn print(text: &str) -> Result<()> {
+    Ok(writeln!(std::io::stdout(), "{}", console::inert(text))?)
+}
+
+fn print_json(value: &impl serde::Serialize) -> Result<()> {
+    Ok(writeln!(std::io::stdout(), "{}", serde_json::to_string(value)?)?)
+}

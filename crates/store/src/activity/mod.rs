@@ -1,0 +1,48 @@
+//! What any process may write: jobs for the writer, submissions, and which pages visitors saw.
+//!
+//! It has its own file, because SQLite admits one writer to a file and a crawl keeps the catalog's busy.
+
+mod jobs;
+mod submissions;
+
+use std::path::Path;
+
+pub use jobs::JobState;
+use souluo_model::PageId;
+pub use submissions::Proposal;
+
+use crate::Result;
+use crate::database::{Database, params};
+
+const MIGRATIONS: &[&str] = &[include_str!("schema.sql")];
+
+pub struct Activity {
+    database: Database,
+}
+
+fn new_id() -> u64 {
+    uuid::Uuid::new_v4().as_u64_pair().1
+}
+
+impl Activity {
+    pub(crate) fn open(path: &Path) -> Result<Self> {
+        Ok(Self { database: Database::open(path, MIGRATIONS)? })
+    }
+
+    /// Adds to the times that each page was among the top results.
+    pub fn add_shown(&self, pages: impl IntoIterator<Item = (PageId, u32)>) -> Result<()> {
+        let upsert =
+            "INSERT INTO shown VALUES ($1, $2) ON CONFLICT (page) DO UPDATE SET times = shown.times + excluded.times";
+        self.database.transaction(|| {
+            pages
+                .into_iter()
+                .try_for_each(|(page, times)| self.database.execute(upsert, params![page, times]).map(drop))
+        })
+    }
+
+    /// The counts since the last call.
+    pub fn take_shown(&self) -> Result<Vec<(PageId, u32)>> {
+        self.database
+            .all("DELETE FROM shown RETURNING page, times", &[], |row| Ok((PageId(row.unsigned()?), row.next()?)))
+    }
+}

@@ -1,0 +1,133 @@
+//! The collection as a graph: what `learn` reads, and the anchors and copies that it writes back.
+
+use foldhash::HashMap;
+use souluo_model::{Anchor, PageId, Reason, SiteId, Status, Timestamp};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::links::{PackedLink, unpack};
+use super::{Catalog, PackedLinks};
+use crate::database::params;
+use crate::{Error, Result};
+
+/// The little that `learn` needs of a fetched page.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Node {
+    pub id: PageId,
+    pub site: SiteId,
+    pub status: Status,
+    pub reason: Option<Reason>,
+    pub target: Option<PageId>,
+    pub first_seen: Timestamp,
+    pub fingerprint: Option<u64>,
+    pub url_length: u32,
+    pub canonical: Option<PageId>,
+    pub is_private: bool,
+}
+
+impl Catalog {
+    /// Every page that is stored, redirects included.
+    pub fn nodes(&self) -> Result<Vec<Node>> {
+        let select = "SELECT id, site, status, reason, target, first_seen, fingerprint, LENGTH(url), canonical, private
+                      FROM pages WHERE fetched IS NOT NULL";
+        self.database.all(select, &[], |row| {
+            Ok(Node {
+                id: PageId(row.unsigned()?),
+                site: SiteId(row.unsigned()?),
+                status: row.coded(Status::from_code)?,
+                reason: row.optional_coded(Reason::from_code)?,
+                target: row.optional_unsigned()?.map(PageId),
+                first_seen: Timestamp(row.next()?),
+                fingerprint: row.optional_unsigned()?,
+                url_length: row.next()?,
+                canonical: row.optional_unsigned()?.map(PageId),
+                is_private: row.next()?,
+            })
+        })
+    }
+
+    /// Marks a searchable page as a copy of `original`, or with `None` as its own.
+    pub fn set_original(&self, page: PageId, original: Option<PageId>) -> Result<()> {
+        let status = if original.is_some() { Status::Duplicate } else { Status::Indexed };
+        let update = "UPDATE pages SET status = $1, reason = $2, detail = NULL, target = $3 WHERE id = $4";
+        self.write(update, params![status.code(), original.map(|_| Reason::Copy.code()), original, page]).map(drop)
+    }
+
+    pub fn save_links(&self, page: PageId, links: &PackedLinks) -> Result<()> {
+        if links.0.is_empty() {
+            return self.write("DELETE FROM links WHERE page = $1", params![page]).map(drop);
+        }
+        let upsert = "INSERT INTO links VALUES ($1, $2) ON CONFLICT (page) DO UPDATE SET packed = excluded.packed";
+        self.write(upsert, params![page, &links.0[..]]).map(drop)
+    }
+
+    /// The targets that a stored page links to without `nofollow`.
+    pub fn followed_links(&self, page: PageId) -> Result<Vec<PageId>> {
+        let read = |bytes| unpack(bytes).filter(|link| !link.nofollow).map(|link| link.target).collect();
+        let select = "SELECT packed FROM links WHERE page = $1";
+        let packed: Option<Vec<u8>> = self.database.one(select, params![page], |row| row.next())?;
+        Ok(packed.as_deref().map(read).unwrap_or_default())
+    }
+
+    /// Streams the links of every page.
+    pub fn each_link_list(&self, mut visit: impl FnMut(PageId, &mut dyn Iterator<Item = PackedLink>)) -> Result<()> {
+        self.database.each("SELECT page, packed FROM links", &[], |row| {
+            visit(PageId(row.unsigned()?), &mut unpack(row.bytes()?));
+            Ok(())
+        })
+    }
+
+    pub fn anchors(&self, page: PageId) -> Result<Vec<Anchor>> {
+        let select = "SELECT packed FROM anchors WHERE page = $1";
+        self.database.one(select, params![page], |row| row.bytes().map(unpack_anchors)).map(Option::unwrap_or_default)
+    }
+
+    /// The [`Self::anchor_digest`] of each page that has anchors.
+    pub fn anchor_digests(&self) -> Result<HashMap<PageId, u64>> {
+        let select = "SELECT page, packed FROM anchors WHERE LENGTH(packed) > 0";
+        Ok(self
+            .database
+            .all(select, &[], |row| Ok((PageId(row.unsigned()?), xxh3_64(row.bytes()?))))?
+            .into_iter()
+            .collect())
+    }
+
+    /// `None` for no anchors.
+    pub fn anchor_digest(anchors: &[Anchor]) -> Option<u64> {
+        (!anchors.is_empty()).then(|| xxh3_64(pack_anchors(anchors).as_bytes()))
+    }
+
+    /// An empty list is kept too: its revision tells the index to drop the old one.
+    pub fn save_anchors(&self, page: PageId, anchors: &[Anchor], revision: u64) -> Result<()> {
+        let packed = pack_anchors(anchors);
+        let upsert = "INSERT INTO anchors VALUES ($1, $2, $3)
+                      ON CONFLICT (page) DO UPDATE SET revision = excluded.revision, packed = excluded.packed";
+        self.write(upsert, params![page, revision, packed.as_bytes()]).map(drop)
+    }
+
+    /// Visits the anchors of each page for which a batch after `revision` changed them.
+    pub fn each_anchor_list_since<E: From<Error>>(
+        &self,
+        revision: u64,
+        mut visit: impl FnMut(PageId, Vec<Anchor>) -> std::result::Result<(), E>,
+    ) -> std::result::Result<(), E> {
+        let select = "SELECT page, packed FROM anchors WHERE revision > $1";
+        self.database
+            .each(select, params![revision], |row| visit(PageId(row.unsigned()?), unpack_anchors(row.bytes()?)))
+    }
+}
+
+fn pack_anchors(anchors: &[Anchor]) -> String {
+    anchors.iter().map(|anchor| format!("{} {} {}\n", anchor.internal, anchor.external, anchor.text)).collect()
+}
+
+fn unpack_anchors(packed: &[u8]) -> Vec<Anchor> {
+    let anchor = |line: &str| {
+        let mut parts = line.splitn(3, ' ');
+        Some(Anchor {
+            internal: parts.next()?.parse().ok()?,
+            external: parts.next()?.parse().ok()?,
+            text: parts.next()?.into(),
+        })
+    };
+    String::from_utf8_lossy(packed).lines().filter_map(anchor).collect()
+}

@@ -1,0 +1,41 @@
+//! A page's links as one packed value: a row per link would be a hundred times the writes.
+
+use souluo_model::{Link, PageId};
+
+const NOFOLLOW: u16 = 1 << 15;
+
+/// Per link: the target's id, then the length of the text with the nofollow bit, then the text.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct PackedLinks(pub(super) Vec<u8>);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct PackedLink<'a> {
+    pub target: PageId,
+    pub nofollow: bool,
+    pub text: &'a str,
+}
+
+impl PackedLinks {
+    pub fn new(links: &[Link]) -> Self {
+        let mut bytes = Vec::with_capacity(links.iter().map(|link| 10 + link.text.len()).sum());
+        for link in links {
+            let text = &link.text[..link.text.floor_char_boundary(usize::from(NOFOLLOW - 1))];
+            bytes.extend(link.url.id().0.to_le_bytes());
+            bytes.extend((text.len() as u16 | if link.nofollow { NOFOLLOW } else { 0 }).to_le_bytes());
+            bytes.extend(text.as_bytes());
+        }
+        Self(bytes)
+    }
+}
+
+pub(super) fn unpack(mut bytes: &[u8]) -> impl Iterator<Item = PackedLink<'_>> {
+    std::iter::from_fn(move || {
+        let (target, rest) = bytes.split_first_chunk()?;
+        let (length, rest) = rest.split_first_chunk()?;
+        let length = u16::from_le_bytes(*length);
+        let (text, rest) = rest.split_at_checked(usize::from(length & !NOFOLLOW))?;
+        bytes = rest;
+        let text = std::str::from_utf8(text).ok()?;
+        Some(PackedLink { target: PageId(u64::from_le_bytes(*target)), nofollow: length & NOFOLLOW != 0, text })
+    })
+}

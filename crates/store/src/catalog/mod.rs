@@ -1,0 +1,106 @@
+//! The catalog: every known URL, the links between pages, and what was learnt from them.
+//!
+//! Writes join one open transaction, which [`Catalog::commit`] ends. The writer sees its own changes at once, so
+//! links are followed before they are durable.
+
+mod frontier;
+mod graph;
+mod links;
+mod page;
+mod pages;
+mod plan;
+
+use std::path::Path;
+
+pub use frontier::SiteCounts;
+pub use graph::Node;
+pub use links::{PackedLink, PackedLinks};
+pub use page::{Page, Stored};
+pub use pages::Tally;
+pub use plan::{History, Plan, Policy, Role, Source};
+use souluo_model::Standings;
+
+use crate::Result;
+use crate::database::{Database, Value, params};
+
+const MIGRATIONS: &[&str] = &[include_str!("schema.sql")];
+
+pub struct Catalog {
+    database: Database,
+}
+
+impl Catalog {
+    pub(crate) fn open(path: &Path) -> Result<Self> {
+        Ok(Self { database: Database::open(path, MIGRATIONS)? })
+    }
+
+    /// A catalog that is never written to disk, for simulations.
+    pub fn in_memory() -> Result<Self> {
+        Self::open(Path::new(":memory:"))
+    }
+
+    pub fn commit(&self) -> Result<()> {
+        if self.has_uncommitted() { self.database.batch("COMMIT") } else { Ok(()) }
+    }
+
+    pub fn has_uncommitted(&self) -> bool {
+        self.database.in_transaction()
+    }
+
+    fn write(&self, sql: &str, parameters: &[Value]) -> Result<usize> {
+        if !self.database.in_transaction() {
+            self.database.batch("BEGIN IMMEDIATE")?;
+        }
+        self.database.execute(sql, parameters)
+    }
+
+    /// The number of the last batch that changed what the index should hold.
+    pub fn revision(&self) -> Result<u64> {
+        self.number("revision").map(Option::unwrap_or_default)
+    }
+
+    pub fn set_revision(&self, revision: u64) -> Result<()> {
+        self.set_number("revision", revision)
+    }
+
+    /// The archive file last written to, and its durable length.
+    pub fn archive_tail(&self) -> Result<Option<(u64, u64)>> {
+        Ok(self.number("archive_file")?.zip(self.number("archive_length")?))
+    }
+
+    pub fn set_archive_tail(&self, (file, length): (u64, u64)) -> Result<()> {
+        self.set_number("archive_file", file)?;
+        self.set_number("archive_length", length)
+    }
+
+    /// The revision that the standings were learnt from. It tells readers when to load them again.
+    pub fn learnt_revision(&self) -> Result<u64> {
+        self.number("learnt_revision").map(Option::unwrap_or_default)
+    }
+
+    pub fn standings(&self) -> Result<Standings> {
+        Ok(Standings::from_bytes(self.fact("standings")?.unwrap_or_default()))
+    }
+
+    pub fn set_standings(&self, standings: &Standings, revision: u64) -> Result<()> {
+        self.set_fact("standings", standings.as_bytes())?;
+        self.set_number("learnt_revision", revision)
+    }
+
+    fn fact(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        self.database.one("SELECT value FROM facts WHERE name = $1", params![name], |row| row.next())
+    }
+
+    fn set_fact(&self, name: &str, value: &[u8]) -> Result<()> {
+        let upsert = "INSERT INTO facts VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = excluded.value";
+        self.write(upsert, params![name, value]).map(drop)
+    }
+
+    fn number(&self, name: &str) -> Result<Option<u64>> {
+        Ok(self.fact(name)?.and_then(|bytes| bytes.try_into().ok()).map(u64::from_le_bytes))
+    }
+
+    fn set_number(&self, name: &str, value: u64) -> Result<()> {
+        self.set_fact(name, &value.to_le_bytes())
+    }
+}

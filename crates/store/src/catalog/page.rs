@@ -1,0 +1,73 @@
+//! What the catalog knows about one URL.
+
+use std::net::IpAddr;
+
+use souluo_model::{Cause, PageId, PageUrl, Published, Status, Timestamp};
+
+use crate::{Location, Plan};
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Page {
+    pub url: PageUrl,
+    pub status: Status,
+    /// Why the page is left out or, on a page that stays searchable, why its last visit failed.
+    pub cause: Option<Cause>,
+    pub first_seen: Timestamp,
+    /// Where a redirect leads, or what a duplicate copies.
+    pub target: Option<PageId>,
+    /// The batch that last changed what the index should hold for this page; 0 if none has.
+    pub revision: u64,
+    /// `None` for a page that was only imported.
+    pub plan: Option<Plan>,
+    pub stored: Option<Stored>,
+}
+
+/// The version of a page that the archive holds.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Stored {
+    pub fetched: Timestamp,
+    pub location: Location,
+    pub ip: Option<IpAddr>,
+    pub content_type: String,
+    /// Bytes as sent.
+    pub size: u64,
+    pub last_modified: Option<String>,
+    pub etag: Option<String>,
+    /// A hash of the bytes.
+    pub digest: u64,
+    /// A hash of the title and main text, if there is enough text to compare.
+    pub fingerprint: Option<u64>,
+    pub title: String,
+    pub published: Option<Published>,
+    /// The page that this one names as its canonical form.
+    pub canonical: Option<PageId>,
+    /// Fetched with credentials.
+    pub is_private: bool,
+    /// Whether the page forbids showing a stored copy.
+    pub noarchive: bool,
+}
+
+impl Page {
+    pub fn new(url: PageUrl, now: Timestamp) -> Self {
+        Self {
+            url,
+            status: Status::Unknown,
+            cause: None,
+            first_seen: now,
+            target: None,
+            revision: 0,
+            plan: None,
+            stored: None,
+        }
+    }
+
+    pub fn id(&self) -> PageId {
+        self.url.id()
+    }
+
+    pub fn leave_out(&mut self, cause: Cause) {
+        self.status = cause.reason.status();
+        self.cause = Some(cause);
+        self.target = None;
+    }
+}

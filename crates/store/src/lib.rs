@@ -1,0 +1,17 @@
+//! The data folder: the catalog of what is known, and the archive of what was fetched. All SQL lives here.
+
+mod activity;
+mod archive;
+mod catalog;
+mod database;
+mod error;
+mod folder;
+pub mod warc;
+
+pub use activity::{Activity, JobState, Proposal};
+pub use archive::{Archive, ArchiveWriter, Location};
+pub use catalog::{
+    Catalog, History, Node, PackedLink, PackedLinks, Page, Plan, Policy, Role, SiteCounts, Source, Stored, Tally,
+};
+pub use error::{Error, Result};
+pub use folder::{DataFolder, FORMAT_VERSION, WriterLock};

@@ -1,0 +1,69 @@
+//! The spellings met so far with their stems, so that each is stemmed once and not once per use.
+
+use foldhash::HashMap;
+use frostem::{Algorithm, Stemmer};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::fold::fold;
+use crate::stop_words::is_stop_word;
+use crate::units::is_ignorable;
+
+/// Past this many spellings the lexicon starts afresh. Common words are back within a page or two.
+const CAPACITY: usize = 100_000;
+
+/// A unit of letters or digits.
+#[derive(Debug, Clone)]
+pub struct Spelling {
+    /// As written, but folded.
+    pub form: Box<str>,
+    pub stem: Box<str>,
+    pub stem_hash: u32,
+    /// 0 if the form is its stem, else 1 to 3 by its hash: tells `run`, `runs` and `running` apart, most of the time.
+    pub inflection: u8,
+    pub is_stop_word: bool,
+}
+
+impl Spelling {
+    fn of(written: &str) -> Self {
+        let form: String = written.chars().filter(|&character| !is_ignorable(character)).map(fold).collect();
+        let is_english = form.len() > 2 && form.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'\'');
+        let stem = if is_english { Stemmer::new(Algorithm::English).stem(&form).into_owned() } else { form.clone() };
+        Self {
+            stem_hash: xxh3_64(stem.as_bytes()) as u32,
+            inflection: if stem == form { 0 } else { 1 + (xxh3_64(form.as_bytes()) % 3) as u8 },
+            is_stop_word: is_stop_word(&form),
+            form: form.into(),
+            stem: stem.into(),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Lexicon {
+    numbers: HashMap<Box<str>, u32>,
+    spellings: Vec<Spelling>,
+}
+
+impl Lexicon {
+    #[inline]
+    pub fn number(&mut self, written: &str) -> u32 {
+        if let Some(&number) = self.numbers.get(written) {
+            return number;
+        }
+        let number = self.spellings.len() as u32;
+        self.spellings.push(Spelling::of(written));
+        self.numbers.insert(written.into(), number);
+        number
+    }
+
+    pub fn spellings(&self) -> &[Spelling] {
+        &self.spellings
+    }
+
+    /// Call between texts only: it ends the numbers given so far.
+    pub fn make_room(&mut self) {
+        if self.spellings.len() > CAPACITY {
+            *self = Self::default();
+        }
+    }
+}

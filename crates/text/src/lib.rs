@@ -1,0 +1,16 @@
+//! Text to terms with offsets. Pages and queries pass through the same [`Analyzer`].
+//!
+//! Text is first cut into *units*: an ideograph, a run of letters, or a run of digits. Units are then grouped
+//! into *words*, by the segmenter for Chinese and by their connectors for `pg_dump` or `3.11.2`.
+
+mod analyzer;
+mod fold;
+mod lexicon;
+mod stop_words;
+mod units;
+
+pub use analyzer::{Analysis, Analyzer, Symbol, Token};
+pub use fold::{fold, fold_text, is_han, is_ideograph};
+pub use lexicon::Spelling;
+pub use stop_words::is_stop_word;
+pub use units::{Gap, Unit, UnitKind, units};

@@ -1,0 +1,54 @@
+//! `/api/v1/search`.
+
+use std::str::FromStr;
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::rejection::QueryRejection;
+use axum::extract::{Query, State};
+use axum::http::{HeaderMap, header};
+use axum::response::{IntoResponse, Response};
+use serde::Deserialize;
+use souluo_search::Request;
+
+use crate::error::Failure;
+use crate::routes::{App, search_for_visitor};
+
+/// Read as text, so that an error can name its parameter and an empty value can mean the default.
+#[derive(Deserialize)]
+pub struct Parameters {
+    q: Option<String>,
+    limit: Option<String>,
+    offset: Option<String>,
+    sort: Option<String>,
+    explain: Option<String>,
+    collapse: Option<String>,
+}
+
+fn parse<T: FromStr>(name: &str, value: Option<String>, expected: &str, default: T) -> Result<T, Failure> {
+    let Some(value) = value.filter(|value| !value.is_empty()) else { return Ok(default) };
+    value.to_ascii_lowercase().parse().map_err(|_| Failure::bad_request(format!("{name} must be {expected}")))
+}
+
+pub async fn search(
+    State(app): State<Arc<App>>,
+    headers: HeaderMap,
+    parameters: Result<Query<Parameters>, QueryRejection>,
+) -> Result<Response, Failure> {
+    let Query(given) = parameters?;
+    let usual = Request::new(given.q.ok_or_else(|| Failure::bad_request("q is missing"))?);
+    let request = Request {
+        limit: parse("limit", given.limit, "a positive whole number", usual.limit)?,
+        offset: parse("offset", given.offset, "a whole number, 0 or more", usual.offset)?,
+        sort: parse("sort", given.sort, "relevance or date", usual.sort)?,
+        explain: parse("explain", given.explain, "true or false", usual.explain)?,
+        collapse: parse("collapse", given.collapse, "true or false", usual.collapse)?,
+        sees_private: app.sees_private(&headers),
+        ..usual
+    };
+    // A shared cache must not hand one searcher's private results to the next.
+    app.run(move |library| {
+        Ok(([(header::CACHE_CONTROL, "private")], Json(search_for_visitor(library, &request)?)).into_response())
+    })
+    .await
+}

@@ -1,0 +1,66 @@
+//! Listens, serves, and keeps the library up to date with the writer.
+
+use std::io;
+use std::net::{SocketAddr, TcpListener};
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::serve::ListenerExt;
+use souluo_engine::{Control, Library};
+
+use crate::routes::{App, router};
+
+/// How soon a server sees new pages, and a request to stop.
+const POLL: Duration = Duration::from_millis(200);
+/// How long requests under way get to finish.
+const GRACE: Duration = Duration::from_secs(2);
+
+pub struct Server {
+    listener: TcpListener,
+}
+
+impl Server {
+    /// Binding comes first, so that a port in use is reported before any other work.
+    pub fn bind(address: &str) -> io::Result<Self> {
+        let listener = TcpListener::bind(address)?;
+        listener.set_nonblocking(true)?;
+        Ok(Self { listener })
+    }
+
+    pub fn address(&self) -> io::Result<SocketAddr> {
+        self.listener.local_addr()
+    }
+
+    /// Serves until `control` stops. `warn` hears of each new trouble with the data folder; the old index serves on.
+    pub fn run(self, library: Library, control: &Control, warn: impl Fn(&str)) -> io::Result<()> {
+        let app = Arc::new(App { tokens: library.reader_tokens().map_err(io::Error::other)?, library });
+        // Searches run on the blocking threads, one per core; the others only move bytes.
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .worker_threads(cores.div_ceil(4))
+            .max_blocking_threads(cores)
+            .enable_all()
+            .build()?;
+        let (stop, stopped) = tokio::sync::oneshot::channel::<()>();
+        let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(self.listener) })?;
+        let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
+        let service = router(Arc::clone(&app));
+        let serving = runtime.spawn(async {
+            axum::serve(listener, service).with_graceful_shutdown(async { drop(stopped.await) }).await
+        });
+        let mut last_trouble = None;
+        while !control.is_stopped() {
+            std::thread::sleep(POLL);
+            let trouble =
+                app.library.refresh().and_then(|()| app.library.save_shown(false)).err().map(|error| error.to_string());
+            if let Some(message) = trouble.as_ref().filter(|_| trouble != last_trouble) {
+                warn(message);
+            }
+            last_trouble = trouble;
+        }
+        drop(stop);
+        let _ = runtime.block_on(async { tokio::time::timeout(GRACE, serving).await });
+        runtime.shutdown_background();
+        app.library.save_shown(true).map_err(io::Error::other)
+    }
+}

@@ -1,0 +1,104 @@
+//! URL submission, in the protocols that sites speak already: IndexNow, and Baidu's push API.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::body::Bytes;
+use axum::extract::rejection::{BytesRejection, QueryRejection};
+use axum::extract::{Query, State};
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use serde::Deserialize;
+use serde_json::json;
+use souluo_engine::Refusal;
+
+use crate::error::Failure;
+use crate::routes::App;
+
+impl From<Refusal> for Failure {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::Malformed(why) => Self::bad_request(why),
+            Refusal::Mismatched(why) => Self::new(StatusCode::UNPROCESSABLE_ENTITY, why),
+            Refusal::Forbidden(why) => Self::new(StatusCode::FORBIDDEN, why),
+            Refusal::TooMany(why) => Self::new(StatusCode::TOO_MANY_REQUESTS, why),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct OneUrl {
+    url: String,
+    key: String,
+    key_location: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ManyUrls {
+    host: Option<String>,
+    key: String,
+    key_location: Option<String>,
+    url_list: Vec<String>,
+}
+
+pub async fn index_now_one(
+    State(app): State<Arc<App>>,
+    parameters: Result<Query<OneUrl>, QueryRejection>,
+) -> Result<StatusCode, Failure> {
+    let Query(OneUrl { url, key, key_location }) = parameters?;
+    index_now(app, ManyUrls { host: None, key, key_location, url_list: vec![url] }).await
+}
+
+pub async fn index_now_many(
+    State(app): State<Arc<App>>,
+    body: Result<Bytes, BytesRejection>,
+) -> Result<StatusCode, Failure> {
+    let body = body?;
+    index_now(
+        app,
+        serde_json::from_slice(body.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&body)).map_err(Failure::bad_request)?,
+    )
+    .await
+}
+
+/// 202 is the protocol's answer for "received, and the key is yet to be checked".
+async fn index_now(app: Arc<App>, sent: ManyUrls) -> Result<StatusCode, Failure> {
+    app.run(move |library| {
+        let key_location = sent.key_location.as_deref().filter(|location| !location.is_empty());
+        library.submissions().index_now(sent.host.as_deref(), &sent.key, key_location, &sent.url_list)??;
+        Ok(StatusCode::ACCEPTED)
+    })
+    .await
+}
+
+#[derive(Deserialize)]
+pub struct Push {
+    #[serde(default)]
+    site: String,
+    #[serde(default)]
+    token: String,
+}
+
+/// Answers as Baidu does, errors included, so that existing plug-ins need only a new address.
+pub async fn push(
+    State(app): State<Arc<App>>,
+    parameters: Result<Query<Push>, QueryRejection>,
+    body: Result<Bytes, BytesRejection>,
+) -> Response {
+    let outcome = app.run(move |library| {
+        let (Query(Push { site, token }), body) = (parameters?, body?);
+        let pushed = library.submissions().push(&site, &token, &String::from_utf8_lossy(&body))?.map_err(|refusal| match refusal {
+            Refusal::Forbidden(why) => Failure::new(StatusCode::UNAUTHORIZED, why),
+            Refusal::Malformed(why) | Refusal::Mismatched(why) | Refusal::TooMany(why) => Failure::bad_request(why),
+        })?;
+        Ok(json!({"success": pushed.accepted, "remain": pushed.quota_left, "not_same_site": pushed.of_other_sites, "not_valid": pushed.malformed}))
+    });
+    match outcome.await {
+        Ok(reply) => Json(reply).into_response(),
+        Err(Failure { status, message }) => {
+            (status, Json(json!({"error": status.as_u16(), "message": message}))).into_response()
+        }
+    }
+}
