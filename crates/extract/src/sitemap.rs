@@ -55,12 +55,14 @@ impl Sitemap {
         let mut sitemap = Self::default();
         let mut entry: Option<Entry> = None;
         let mut value = String::new();
-        let mut depth = 0usize;
+        let (mut depth, mut is_root) = (0usize, true);
         while sitemap.pages.len() + sitemap.sitemaps.len() < MAX_ENTRIES {
             match reader.read_event() {
                 Ok(Event::Start(tag)) => {
                     let name = tag.local_name().as_ref().to_ascii_lowercase();
-                    if depth == 0 && !matches!(&*name, "urlset" | "sitemapindex" | "rss" | "feed" | "rdf") {
+                    if std::mem::take(&mut is_root)
+                        && !matches!(&*name, "urlset" | "sitemapindex" | "rss" | "feed" | "rdf")
+                    {
                         return Err(Reason::UnsupportedType.because("not a sitemap or feed"));
                     }
                     depth += 1;

@@ -62,7 +62,7 @@ mod tests {
 
     #[test]
     fn ids_never_change_between_releases() {
-        assert_eq!(PageId::of("http://example.com/").to_string(), "GOLDEN");
+        assert_eq!(PageId::of("http://example.com/").to_string(), "f672c72b3564a27f");
     }
 
     proptest! {

@@ -1,8 +1,8 @@
 //! A mock web site on loopback that remembers every request.
 
 use std::collections::HashMap;
-use std::io::{BufRead, BufReader, Write};
-use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{SocketAddr, TcpListener};
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -61,7 +61,7 @@ impl Reply {
         Self { pause_per_byte, ..self }
     }
 
-    fn send(&self, stream: &mut TcpStream) -> std::io::Result<()> {
+    fn send(&self, stream: &mut impl Write) -> std::io::Result<()> {
         let mut message =
             format!("HTTP/1.1 {} Mock\r\nContent-Length: {}\r\n", self.status, self.body.len()).into_bytes();
         for (name, value) in &self.headers {
@@ -104,6 +104,8 @@ struct State {
 #[derive(Clone)]
 pub struct Site {
     pub address: SocketAddr,
+    /// The PEM of its self-signed certificate, if it speaks HTTPS.
+    pub certificate: Option<String>,
     state: Arc<Mutex<State>>,
 }
 
@@ -115,13 +117,32 @@ impl Site {
     }
 
     pub fn start_at(address: &str) -> Self {
+        Self::listen(address, None)
+    }
+
+    pub fn start_secure() -> Self {
+        let issued = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
+        let key = rustls::pki_types::PrivateKeyDer::Pkcs8(issued.signing_key.serialize_der().into());
+        #[expect(deprecated, reason = "ring is the one provider that is built")]
+        let config = rustls::ServerConfig::builder()
+            .with_no_client_auth()
+            .with_single_cert(vec![issued.cert.der().clone()], key);
+        Self { certificate: Some(issued.cert.pem()), ..Self::listen("127.0.0.1:0", Some(Arc::new(config.unwrap()))) }
+    }
+
+    fn listen(address: &str, tls: Option<Arc<rustls::ServerConfig>>) -> Self {
         let listener = TcpListener::bind(address).expect("a loopback address is free");
-        let site = Self { address: listener.local_addr().unwrap(), state: Arc::default() };
+        let site = Self { address: listener.local_addr().unwrap(), certificate: None, state: Arc::default() };
         let server = site.clone();
         std::thread::spawn(move || {
-            for stream in listener.incoming().flatten() {
-                let server = server.clone();
-                std::thread::spawn(move || server.converse(stream));
+            for stream in listener.incoming().flatten().filter(|stream| stream.set_nodelay(true).is_ok()) {
+                let (server, tls) = (server.clone(), tls.clone());
+                std::thread::spawn(move || match tls {
+                    Some(tls) => {
+                        server.converse(rustls::StreamOwned::new(rustls::ServerConnection::new(tls).ok()?, stream))
+                    }
+                    None => server.converse(stream),
+                });
             }
         });
         site
@@ -139,7 +160,7 @@ impl Site {
     }
 
     pub fn url(&self, path: &str) -> String {
-        format!("http://{}{path}", self.address)
+        format!("{}://{}{path}", if self.certificate.is_some() { "https" } else { "http" }, self.address)
     }
 
     pub fn requests(&self) -> Vec<Request> {
@@ -154,9 +175,8 @@ impl Site {
         self.state.lock().unwrap().log.iter().filter(|request| request.path == path).count()
     }
 
-    fn converse(&self, mut stream: TcpStream) -> Option<()> {
-        stream.set_nodelay(true).ok()?;
-        let mut reader = BufReader::new(stream.try_clone().ok()?);
+    fn converse(&self, stream: impl Read + Write) -> Option<()> {
+        let mut reader = BufReader::new(stream);
         loop {
             let request = read_request(&mut reader)?;
             let handler = {
@@ -165,7 +185,7 @@ impl Site {
                 let keys = [request.path.as_str(), request.path.split('?').next()?, "*"];
                 keys.into_iter().find_map(|key| state.routes.get(key).cloned())
             };
-            handler.map_or(Reply::status(404), |handler| handler(&request)).send(&mut stream).ok()?;
+            handler.map_or(Reply::status(404), |handler| handler(&request)).send(reader.get_mut()).ok()?;
         }
     }
 }

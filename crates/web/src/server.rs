@@ -1,7 +1,7 @@
 //! Listens, serves, and keeps the library up to date with the writer.
 
 use std::io;
-use std::net::{SocketAddr, TcpListener};
+use std::net::TcpListener;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -27,13 +27,12 @@ impl Server {
         Ok(Self { listener })
     }
 
-    pub fn address(&self) -> io::Result<SocketAddr> {
-        self.listener.local_addr()
-    }
-
-    /// Serves until `control` stops. `warn` hears of each new trouble with the data folder; the old index serves on.
-    pub fn run(self, library: Library, control: &Control, warn: impl Fn(&str)) -> io::Result<()> {
+    /// Serves until `control` stops. `log` hears when the server is up, and of each new trouble with the data folder,
+    /// through which the old index serves on.
+    pub fn run(self, library: Library, control: &Control, log: impl Fn(&str)) -> io::Result<()> {
+        let address = self.listener.local_addr()?;
         let app = Arc::new(App { tokens: library.reader_tokens().map_err(io::Error::other)?, library });
+        app.library.warm_up();
         // Searches run on the blocking threads, one per core; the others only move bytes.
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let runtime = tokio::runtime::Builder::new_multi_thread()
@@ -48,13 +47,14 @@ impl Server {
         let serving = runtime.spawn(async {
             axum::serve(listener, service).with_graceful_shutdown(async { drop(stopped.await) }).await
         });
+        log(&format!("Search at http://{address}/ (Ctrl-C stops)"));
         let mut last_trouble = None;
         while !control.is_stopped() {
             std::thread::sleep(POLL);
             let trouble =
                 app.library.refresh().and_then(|()| app.library.save_shown(false)).err().map(|error| error.to_string());
             if let Some(message) = trouble.as_ref().filter(|_| trouble != last_trouble) {
-                warn(message);
+                log(&format!("warning: {message}"));
             }
             last_trouble = trouble;
         }

@@ -116,6 +116,8 @@ impl Frontier {
                 plan.next_visit = plan.next_visit.map(|planned| planned.min(earliest));
                 earliest <= now
             }
+            // A local file that was missing or unreadable costs nothing to try again.
+            _ if page.url.is_file() => lead.modified.is_some(),
             _ => is_said_to_have_changed && !plan.doubts_listings,
         };
         if is_wanted_now && is_said_to_have_changed {
@@ -238,6 +240,20 @@ impl Frontier {
             has_new |= self.discover(catalog, lead, now)?;
         }
         Ok(has_new)
+    }
+
+    /// Queues the files that a local folder held last time, so that those that are gone leave the index.
+    pub(super) fn recheck_files(&mut self, catalog: &Catalog, folder: &Page, now: Timestamp) -> Result<()> {
+        for file in catalog.followed_links(folder.id())? {
+            if let Some(file) = catalog.page(file)?.filter(|file| file.stored.is_some()) {
+                self.discover(
+                    catalog,
+                    Lead { modified: Some(now), ..Lead::new(&file.url, Role::Page, Source::Listing, 0) },
+                    now,
+                )?;
+            }
+        }
+        Ok(())
     }
 
     /// Takes a URL that its site's owner says is new, changed or deleted.

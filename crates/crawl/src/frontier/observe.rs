@@ -95,7 +95,12 @@ impl Frontier {
                 self.follow_redirect(catalog, page, &mut plan, &target, now)?;
                 Some(page.target != Some(target.id()))
             }
-            Observation::Listing(listing) => Some(self.add_listing(catalog, &listing, &page.url, plan.hops, now)?),
+            Observation::Listing(listing) => {
+                if page.url.is_file() {
+                    self.recheck_files(catalog, page, now)?;
+                }
+                Some(self.add_listing(catalog, &listing, &page.url, plan.hops, now)?)
+            }
             Observation::Content(findings) => Some(self.take_in(catalog, page, &mut plan, &findings, now)?),
         };
         if let Some(has_changed) = has_changed {
@@ -115,7 +120,11 @@ impl Frontier {
     ) -> Result<Observation> {
         let Observation::Redirect { target, is_temporary } = &observation else { return Ok(observation) };
         let failed = |cause| Ok(Observation::Failed { cause, retry_after: None });
-        if *is_temporary && target.names_login() && !page.url.names_login() && !page.url.is_home() {
+        if *is_temporary
+            && target.names_login()
+            && !page.url.names_login()
+            && (!page.url.is_home() || page.status.is_searchable())
+        {
             return failed(Reason::Barrier.because(format!("it redirects to {}{}", target.origin(), target.path())));
         }
         if plan.hops >= MOST_REDIRECTS {

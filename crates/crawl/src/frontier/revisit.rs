@@ -18,10 +18,12 @@ pub const IMPORTANT: f32 = 4.0;
 const MOST_IMPORTANCE_FACTOR: f32 = 4.0;
 /// At each visit, what earlier visits saw counts this much less, so the estimate follows a page that changes its ways.
 const MEMORY: f32 = 0.93;
+/// The usual rate weighs as much as this many changes seen. Pages of one kind differ widely, so it is weak.
+const PRIOR_CHANGES: f32 = 0.3;
 /// The days over which being shown is averaged.
 const SHOWN_DAYS: f32 = 10.0;
 /// A visit is worth making once it would spare visitors about this many stale results.
-const STALE_RESULTS_PER_VISIT: f32 = 0.1;
+const STALE_RESULTS_PER_VISIT: f32 = 0.04;
 /// Pages that were fetched together drift apart by up to this share of their wait.
 const SPREAD: f32 = 0.1;
 
@@ -97,11 +99,11 @@ impl Schedule {
 }
 
 /// A visit sees whether a page changed, not how often. Cho and Garcia-Molina's estimator allows for the changes that
-/// were missed; one change in the usual time is added as a prior.
+/// were missed; a little of the usual rate is added as a prior.
 fn days_between_changes(history: &History, usual: f32) -> f32 {
     let History { revisits, changes, days, .. } = *history;
     let all_changes = -revisits * ((revisits - changes + 0.5) / (revisits + 0.5)).ln();
-    (days + usual) / (all_changes + 1.0)
+    (days + PRIOR_CHANGES * usual) / (all_changes + PRIOR_CHANGES)
 }
 
 pub fn add_visit(history: &mut History, has_changed: bool, now: Timestamp) {

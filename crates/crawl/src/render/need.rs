@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 use souluo_extract::Document;
-use souluo_model::PageId;
+use xxhash_rust::xxh3::xxh3_64;
 
 /// A page with scripts and less main text than this is probably waiting for them.
 const EMPTY_BYTES: usize = 200;
@@ -16,8 +16,8 @@ const MOST_LINKS: usize = 200_000;
 pub struct Experience {
     /// For pages with text, and for pages without.
     fruitless: [u32; 2],
-    /// The links that this host's pages have had so far.
-    links: HashSet<PageId>,
+    /// Hashes of the links that this host's pages have had so far.
+    links: HashSet<u64>,
 }
 
 fn class(plain: &Document) -> usize {
@@ -43,10 +43,47 @@ impl Experience {
         has_gained
     }
 
-    /// Returns whether any was new.
+    /// Returns whether any was new. A known link with further parameters is not: scripts add those to keep state.
     fn add_links(&mut self, document: &Document) -> bool {
-        let before = self.links.len();
-        self.links.extend(document.links.iter().map(|link| link.url.id()).take(MOST_LINKS.saturating_sub(before)));
-        self.links.len() > before
+        let mut has_new = false;
+        for url in document.links.iter().filter(|link| !link.nofollow).map(|link| link.url.as_str()) {
+            let mut stems = url.match_indices(['?', '&']).map(|(end, _)| &url[..end]).chain([url]);
+            if self.links.len() < MOST_LINKS && !stems.any(|stem| self.links.contains(&xxh3_64(stem.as_bytes()))) {
+                has_new |= self.links.insert(xxh3_64(url.as_bytes()));
+            }
+        }
+        has_new
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use souluo_model::{Capture, PageUrl, Timestamp};
+
+    use super::*;
+
+    fn page(link: &str) -> Document {
+        let html = format!("<script></script><p>{}<a href='{link}'>x</a>", "正文".repeat(100));
+        souluo_extract::read(&Capture::resource(
+            PageUrl::parse("http://a.example/").unwrap(),
+            "text/html",
+            html,
+            Timestamp(0),
+        ))
+        .unwrap()
+    }
+
+    #[test]
+    fn a_host_whose_scripts_only_decorate_links_stops_being_rendered() {
+        let mut experience = Experience::default();
+        assert!(experience.is_worth_rendering(&page("/a")) && experience.learn(&page("/a"), &page("/menu")));
+        for number in 0..PATIENCE[0] {
+            let plain = page(&format!("/{number}"));
+            assert!(
+                experience.is_worth_rendering(&plain)
+                    && !experience.learn(&plain, &page(&format!("/{number}?os=unix")))
+            );
+        }
+        assert!(!experience.is_worth_rendering(&page("/b")));
     }
 }

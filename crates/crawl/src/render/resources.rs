@@ -17,8 +17,11 @@ const KEPT_FOR: Duration = Duration::from_secs(3600);
 const MOST_IN_FLIGHT: usize = 4;
 const MOST_REDIRECTS: usize = 5;
 
+type Cached = HashMap<PageId, (Instant, Capture)>;
+
 pub struct Resources {
-    cache: Mutex<(HashMap<PageId, (Instant, Capture)>, usize)>,
+    /// With the bytes that they take.
+    cache: Mutex<(Cached, usize)>,
     in_flight: Semaphore,
 }
 

@@ -3,9 +3,9 @@
 use crossbeam_channel::Receiver;
 use souluo_crawl::{Delivery, Fetched, Findings, Observation, Request};
 use souluo_extract::{Barrier, Sitemap};
-use souluo_model::{Capture, Cause, PageUrl, Reason};
-use souluo_store::Role;
+use souluo_model::{Capture, Cause, Link, PageUrl, Reason};
 use souluo_store::warc::Digest;
+use souluo_store::{PackedLinks, Role};
 use tokio::sync::OwnedSemaphorePermit;
 
 use crate::write::{Prepared, Preparer, version_of};
@@ -67,10 +67,13 @@ fn read_content(
     digest: Digest,
 ) -> Result<(Observation, Prepared), Cause> {
     let as_listing = |preparer: &mut Preparer| {
-        Ok((
-            Observation::Listing(Sitemap::read(capture)?),
-            preparer.unindexed(capture, digest, Reason::LinksOnly.into()),
-        ))
+        let (listing, mut prepared) =
+            (Sitemap::read(capture)?, preparer.unindexed(capture, digest, Reason::LinksOnly.into()));
+        if request.url.is_file() {
+            prepared.links =
+                PackedLinks::new(&listing.pages.iter().map(|file| Link::bare(file.url.clone())).collect::<Vec<_>>());
+        }
+        Ok((Observation::Listing(listing), prepared))
     };
     if matches!(request.role, Role::Sitemap | Role::Feed) {
         return as_listing(preparer);

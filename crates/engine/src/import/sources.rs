@@ -103,7 +103,8 @@ fn read_lines(mut input: impl BufRead, sink: &mut Sink) -> ControlFlow<()> {
     let start = input.fill_buf().ok().and_then(|start| start.trim_ascii_start().first().copied());
     match start {
         Some(b'[') => {
-            return sink.put(None, Err("it is a JSON array: write one object a line, as `jq -c '.[]'` does".to_owned()));
+            return sink
+                .put(None, Err("it is a JSON array: write one object a line, as `jq -c '.[]'` does".to_owned()));
         }
         Some(b'<') => {
             return sink

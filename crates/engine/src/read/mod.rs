@@ -81,6 +81,11 @@ impl Library {
         Ok(self.current().searcher.search(request)?)
     }
 
+    /// Loads the dictionary, so that the first Chinese query does not wait for it.
+    pub fn warm_up(&self) {
+        souluo_text::Analyzer::default().analyze("搜罗");
+    }
+
     /// Whether the index holds no page yet.
     pub fn is_empty(&self) -> bool {
         self.current().searcher.snapshot().statistics().pages == 0

@@ -16,6 +16,8 @@ const LONGEST_LEAD: usize = 14;
 const SHORT_LEAD: usize = 6;
 /// More than fits a snippet.
 const MOST_UNITS: usize = 100;
+/// A passage ends where the main text does, unless that would leave it shorter than this.
+const SHORTEST_PASSAGE: usize = 10;
 /// A shorter description is a label, not a summary.
 const SHORTEST_DESCRIPTION: usize = 8;
 /// Bounds the time that a huge page takes.
@@ -48,8 +50,10 @@ pub fn passage(record: &Record, found: &Matcher) -> Option<Range<usize>> {
         None => content.clone().find(|&at| record.field(at).is_main_text()).or(content.clone().next())?,
     };
     let is_main = record.field(start).is_main_text();
-    let length =
-        (start..content.end).take(MOST_UNITS).take_while(|&at| !is_main || record.field(at).is_main_text()).count();
+    let length = (start..content.end)
+        .take(MOST_UNITS)
+        .take_while(|&at| !is_main || at < start + SHORTEST_PASSAGE || record.field(at).is_main_text())
+        .count();
     let last_match =
         best.last().map_or(0, |occurrence| occurrence.position + found.plan.words[occurrence.word].units.len());
     Some(start..(start + length).max(last_match))
@@ -80,6 +84,8 @@ fn best_window<'a>(record: &Record, found: &Matcher, occurrences: &'a [Occurrenc
         let mut neighbours = 0.0;
         for (at, occurrence) in window.iter().enumerate() {
             let place = match record.field(occurrence.position) {
+                // A word alone on its line, as in a table, shows nothing around it.
+                Field::Body | Field::Emphasis if is_alone(record, found, occurrence) => 0.8,
                 Field::Body | Field::Emphasis => 1.0,
                 Field::Heading => 0.9,
                 _ => 0.4,
@@ -99,6 +105,11 @@ fn best_window<'a>(record: &Record, found: &Matcher, occurrences: &'a [Occurrenc
         }
     }
     best.1
+}
+
+fn is_alone(record: &Record, found: &Matcher, occurrence: &Occurrence) -> bool {
+    let end = occurrence.position + found.plan.words[occurrence.word].units.len();
+    record.gap(occurrence.position) == Gap::Line && record.gap(end) == Gap::Line
 }
 
 fn lead_in(record: &Record, position: usize, earliest: usize) -> usize {

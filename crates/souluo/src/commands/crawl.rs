@@ -116,7 +116,5 @@ fn bind(engine: &mut Engine, options: ServeOptions) -> Result<Server> {
 }
 
 fn run_server(server: Server, engine: &Engine, control: &Control) -> Result<()> {
-    let library = engine.library(control)?;
-    log(&format!("Search at http://{}/ (Ctrl-C stops)", server.address()?));
-    Ok(server.run(library, control, |warning| log(&format!("warning: {warning}")))?)
+    Ok(server.run(engine.library(control)?, control, log)?)
 }

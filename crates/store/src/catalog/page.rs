@@ -23,7 +23,7 @@ pub struct Page {
 }
 
 /// The version of a page that the archive holds.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Stored {
     pub fetched: Timestamp,
     pub location: Location,

@@ -2,6 +2,8 @@
 
 mod exploration;
 
+use std::collections::hash_map::Entry;
+
 use exploration::Exploration;
 use foldhash::{HashMap, HashSet};
 use souluo_model::{PageUrl, SiteId, Timestamp};
@@ -33,14 +35,13 @@ fn action_key(url: &PageUrl) -> u64 {
 
 impl Explorer {
     fn at(&mut self, catalog: &Catalog, key: u64) -> Result<&mut Vec<Exploration>> {
-        if !self.forms.contains_key(&key) {
+        Ok(match self.forms.entry(key) {
+            Entry::Occupied(known) => known.into_mut(),
             // State that cannot be read only means exploring again, and known URLs are not fetched twice.
-            self.forms.insert(
-                key,
-                catalog.form(key)?.and_then(|state| serde_json::from_str(&state).ok()).unwrap_or_default(),
-            );
-        }
-        Ok(self.forms.entry(key).or_default())
+            Entry::Vacant(new) => {
+                new.insert(catalog.form(key)?.and_then(|state| serde_json::from_str(&state).ok()).unwrap_or_default())
+            }
+        })
     }
 
     pub fn flush(&mut self, catalog: &Catalog) -> Result<()> {

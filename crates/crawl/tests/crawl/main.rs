@@ -1,0 +1,5 @@
+//! The frontier on simulated sites, with injected time and no network.
+
+mod driver;
+mod freshness;
+mod order;

@@ -1,0 +1,15 @@
+//! The real binary, against mock sites on loopback.
+
+mod access;
+mod architecture;
+mod bad_input;
+mod crawling;
+mod discovery;
+mod durability;
+mod exchange;
+mod manners;
+mod rendering;
+mod revisits;
+mod submission;
+mod support;
+mod web;

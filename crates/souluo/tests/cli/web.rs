@@ -1,0 +1,98 @@
+//! The search page and the API.
+
+use serde_json::json;
+use souluo_testkit::Prose;
+
+use crate::support::{Souluo, escaped, urls_of};
+
+fn collection() -> Souluo {
+    let mut prose = Prose::new(1);
+    let row = |number| json!({"url": format!("http://a.example/{number}"), "title": format!("通知{number}"), "text": prose.chinese(3) + "蒲公英。", "published": "2024-03-05"});
+    Souluo::with_rows((0..25).map(row))
+}
+
+#[test]
+fn the_page_lists_results_and_pages_through_them() {
+    let souluo = collection();
+    let server = souluo.serve(&["serve"]);
+    let page = |number: u32| server.get(&format!("/search?q={}&page={number}", escaped("蒲公英"))).body;
+    for part in [
+        "找到 25 条结果",
+        "<mark>蒲公英</mark>",
+        "<time>2024-03-05</time>",
+        "page=2\" rel=\"next\"",
+        &format!("href=\"{}\"", server.urls("蒲公英")[0]),
+    ] {
+        assert!(page(1).contains(part), "{part}");
+    }
+    assert_eq!([1, 3, 99].map(|number| page(number).matches("<li>").count()), [10, 5, 5]);
+    assert!(
+        server
+            .request("GET", "/search?q=nothing", &["Accept-Language: en-GB,zh;q=0.5"], "")
+            .body
+            .contains("No page matches")
+    );
+    assert_eq!(["/", "/healthz", "/style.css"].map(|path| server.get(path).status), [200; 3]);
+}
+
+#[test]
+fn the_api_and_the_command_line_agree() {
+    let souluo = collection();
+    let reply = souluo
+        .serve(&["serve"])
+        .get(&format!("/api/v1/search?q={}&limit=3&offset=2&explain=true&unknown=1&sort=", escaped("蒲公英")))
+        .json();
+    assert_eq!(reply["hits"], souluo.json(&["search", "蒲公英", "--limit", "3", "--offset", "2", "--explain"])["hits"]);
+    assert_eq!((&reply["total"], &reply["total_is_exact"], urls_of(&reply).len()), (&json!(25), &json!(true), 3));
+    let (hit, part) = (&reply["hits"][0], |name: &str| reply["hits"][0]["explain"][name].as_f64().unwrap());
+    assert!(
+        (hit["score"].as_f64().unwrap() - (part("relevance") + part("link") + part("user") - part("penalty"))).abs()
+            < 1e-3
+    );
+}
+
+#[test]
+fn anything_typed_is_answered_and_limits_are_refused() {
+    let souluo = collection();
+    let server = souluo.serve(&["serve"]);
+    for query in
+        ["", "\"", "-", "OR", "a OR", "site:", "after:昨天", "((", "的", "😀", "a\0b", "%", &"发展".repeat(500)]
+    {
+        assert_eq!(
+            ["/api/v1/search", "/search"].map(|path| server.get(&format!("{path}?q={}", escaped(query))).status),
+            [200; 2],
+            "{query}"
+        );
+    }
+    let long = format!("q={}", "a".repeat(1001));
+    for (parameters, hint) in [
+        ("", "q is"),
+        ("q=a&limit=101", "limit"),
+        ("q=a&limit=-1", "limit"),
+        ("q=a&offset=1001", "offset"),
+        ("q=a&sort=up", "sort"),
+        (&long, "longer"),
+    ] {
+        let reply = server.get(&format!("/api/v1/search?{parameters}"));
+        assert!(reply.status == 400 && reply.json()["error"].as_str().unwrap().contains(hint), "{}", reply.body);
+    }
+    assert!(server.get("/nothing").json()["error"].is_string());
+}
+
+#[test]
+fn text_from_pages_and_visitors_stays_text() {
+    let markup = "\"><img src=x onerror=alert(1)>";
+    let souluo = Souluo::with_rows([
+        json!({"url": "http://a.example/'\"x", "title": format!("\u{1b}[31m{markup}"), "text": format!("needle {markup} \u{1b}[2J")}),
+        json!({"url": "http://a.example/closed", "html": "<meta name=robots content=noarchive>closed"}),
+    ]);
+    let server = souluo.serve(&["serve"]);
+    let snapshot = |url: &str| server.get(&format!("/snapshot?url={}", escaped(url)));
+    for page in [server.get(&format!("/search?q=needle{}", escaped(markup))), snapshot("http://a.example/'\"x")] {
+        assert!(
+            page.body.contains("onerror") && !page.body.contains("<img") && page.headers.contains("default-src 'none'")
+        );
+    }
+    assert_eq!(snapshot("http://a.example/closed").status, 404);
+    assert!(!souluo.run(&["search", "needle"]).output.contains('\u{1b}'));
+}
