@@ -217,6 +217,12 @@ impl Rules {
             || (is_secure && (self.named_hosts.contains(url.host()) || self.configured_hosts.contains(url.host())))
     }
 
+    /// Whether a page fetched from `url` now would be for searchers with a token alone.
+    pub(crate) fn is_private(&self, url: &PageUrl) -> bool {
+        let rule = self.rule(url);
+        !rule.access.credentials.is_empty() && rule.settings.public != Some(true) && self.may_get_credentials(url)
+    }
+
     pub fn renders_any(&self) -> bool {
         self.hosts.values().any(|rule| rule.renders())
     }

@@ -109,7 +109,9 @@ impl Frontier {
             self.known.settle(id, plan.depth);
             let rule = self.rules.rule(&page.url);
             let rereads = self.rereads && (rule.renders() || rule.explores_forms());
-            let stored = page.stored.filter(|_| plan.history.confirmed.is_some() && !rereads);
+            let stored = page.stored.filter(|stored| {
+                plan.history.confirmed.is_some() && !rereads && stored.is_private == self.rules.is_private(&page.url)
+            });
             let (etag, last_modified, digest) =
                 stored.map_or((None, None, None), |stored| (stored.etag, stored.last_modified, Some(stored.digest)));
             let is_trapped = plan.history.confirmed.is_none() && self.traps.catches(&page.url, plan.barren);

@@ -17,13 +17,13 @@ const SHORTEST_DAYS: f32 = HOUR / 4.0;
 pub const IMPORTANT: f32 = 4.0;
 const MOST_IMPORTANCE_FACTOR: f32 = 4.0;
 /// At each visit, what earlier visits saw counts this much less, so the estimate follows a page that changes its ways.
-const MEMORY: f32 = 0.93;
+const MEMORY: f32 = 0.97;
 /// The usual rate weighs as much as this many changes seen. Pages of one kind differ widely, so it is weak.
-const PRIOR_CHANGES: f32 = 0.3;
+const PRIOR_CHANGES: f32 = 0.15;
 /// The days over which being shown is averaged.
-const SHOWN_DAYS: f32 = 10.0;
+const SHOWN_DAYS: f32 = 20.0;
 /// A visit is worth making once it would spare visitors about this many stale results.
-const STALE_RESULTS_PER_VISIT: f32 = 0.04;
+const STALE_RESULTS_PER_VISIT: f32 = 0.025;
 /// Pages that were fetched together drift apart by up to this share of their wait.
 const SPREAD: f32 = 0.1;
 
@@ -86,8 +86,7 @@ impl Schedule {
                 if authority >= IMPORTANT { own / authority.sqrt().min(MOST_IMPORTANCE_FACTOR) } else { f32::MAX },
                 Policy::Importance,
             ),
-            // Over a wait of w days, visitors meet about shown × w² / (2 × between_changes) stale results.
-            ((2.0 * STALE_RESULTS_PER_VISIT * between_changes / shown_per_day).sqrt(), Policy::Shown),
+            (wait_for_visitors(between_changes, shown_per_day), Policy::Shown),
         ];
         let limits = [(days(self.full_pass()), Policy::FullPass), (of_kind.unwrap_or(f32::MAX), Policy::Kind)];
         let waits = limits.into_iter().chain(estimates.map(|(wait, policy)| (wait.max(SHORTEST_DAYS), policy)));
@@ -104,6 +103,18 @@ fn days_between_changes(history: &History, usual: f32) -> f32 {
     let History { revisits, changes, days, .. } = *history;
     let all_changes = -revisits * ((revisits - changes + 0.5) / (revisits + 0.5)).ln();
     (days + PRIOR_CHANGES * usual) / (all_changes + PRIOR_CHANGES)
+}
+
+/// The wait at which one more visit would spare visitors [`STALE_RESULTS_PER_VISIT`]. For a page that changes far more
+/// often than it is seen there is none: it would be stale again before anyone looked.
+fn wait_for_visitors(between_changes: f32, shown_per_day: f32) -> f32 {
+    // With x changes expected in a wait, a visit spares (1 - (1 + x) / e^x) of the views between two changes.
+    let share = STALE_RESULTS_PER_VISIT / (shown_per_day * between_changes);
+    if share >= 1.0 {
+        return f32::MAX;
+    }
+    // This is within a few percent of that x.
+    ((2.0 * share).sqrt() - 0.87 * (1.0 - share).ln()) * between_changes
 }
 
 pub fn add_visit(history: &mut History, has_changed: bool, now: Timestamp) {

@@ -96,7 +96,11 @@ impl Frontier {
     fn review(&mut self, catalog: &Catalog, refresh: bool) -> Result<()> {
         let seeds: Vec<_> =
             self.seeds.iter().filter(|(_, record)| !matches!(record, SeedRecord::RedirectFrom(_))).collect();
-        let rules = (seeds, &self.settings.defaults, &self.settings.sites, self.settings.strategy);
+        let tables = self.settings.sites.values().chain([&self.settings.defaults]);
+        let privacy: Vec<_> = tables
+            .map(|table| (table.public, table.headers.is_some(), table.cookie.is_some(), table.basic_auth.is_some()))
+            .collect();
+        let rules = (seeds, &self.settings.defaults, &self.settings.sites, privacy, self.settings.strategy);
         let mark = xxhash_rust::xxh3::xxh3_64(&serde_json::to_vec(&rules).expect("settings are plain data"));
         if catalog.rules_mark()? == Some(mark) && !refresh {
             return Ok(());
@@ -122,7 +126,13 @@ impl Frontier {
         let is_trap = page.cause.as_ref().is_some_and(|cause| cause.reason == Reason::Trap);
         if plan.priority.is_none() && plan.next_visit.is_none() {
             if is_trap { Ok(()) } else { self.admit(catalog, page, false) }
-        } else if plan.priority.is_some() || refresh || (page.stored.is_some() && is_refused()) {
+        } else if plan.priority.is_some()
+            || refresh
+            || page
+                .stored
+                .as_ref()
+                .is_some_and(|stored| is_refused() || stored.is_private != self.rules.is_private(&page.url))
+        {
             // A stored page that the rules now refuse leaves the index when its turn comes, without a request.
             self.enqueue(catalog, page)
         } else {

@@ -106,7 +106,7 @@ impl Network {
             status: response.status().as_u16(),
             headers: Headers::default(),
             body: bytes::Bytes::new(),
-            is_private: has_credentials && rule.settings.public != Some(true),
+            is_private: rules.is_private(url),
         };
         response.headers().iter().for_each(|(name, value)| capture.headers.push(name.as_str(), value.as_bytes()));
         let is_page = response.status().is_success();

@@ -162,22 +162,25 @@ fn uniform(world: &World, budget: usize) -> Record {
 
 #[test]
 fn visitors_meet_half_the_stale_results_and_new_articles_are_found_in_half_the_time() {
-    for seed in [1, 2] {
+    // Worlds differ much, by whether their few most popular pages happen to change often.
+    let [mut stale, mut hours] = [[0.0; 2]; 2];
+    for seed in 1..=5 {
         let world = World::new(seed);
         let ours = ours(&world);
         let uniform = uniform(&world, ours.fetches);
-        for (name, record) in [("ours", &ours), ("uniform", &uniform)] {
-            println!(
-                "seed {seed}, {name}: {} fetches, {} stale results, {:.1} hours to find an article",
-                record.fetches,
-                record.stale_results,
-                record.hours_to_find(&world)
-            );
-        }
         assert!(uniform.fetches >= ours.fetches);
-        assert!(ours.stale_results * 2 <= uniform.stale_results);
-        assert!(ours.hours_to_find(&world) * 2.0 <= uniform.hours_to_find(&world));
+        for (side, (name, record)) in [("ours", ours), ("uniform", uniform)].into_iter().enumerate() {
+            let found_after = record.hours_to_find(&world);
+            println!(
+                "world {seed}, {name}: {} fetches, {} stale, {found_after:.1} h",
+                record.fetches, record.stale_results
+            );
+            stale[side] += record.stale_results as f64;
+            hours[side] += found_after;
+        }
     }
+    println!("ours over uniform: stale results {:.2}, time to find {:.2}", stale[0] / stale[1], hours[0] / hours[1]);
+    assert!(stale[0] * 2.0 <= stale[1] && hours[0] * 2.0 <= hours[1]);
 }
 
 #[test]

@@ -92,3 +92,18 @@ fn an_unknown_issuer_is_refused_until_it_is_added() {
     souluo.run(&["crawl", &site.address.to_string()]);
     assert_eq!(souluo.state(&site.url("/")), "indexed");
 }
+
+#[test]
+fn taking_back_public_makes_unchanged_pages_private() {
+    let site = Site::start();
+    site.handle("/", |request| match request.header("if-none-match") {
+        Some(_) => Reply::status(304),
+        None => Reply::from(any_page(request)).header("ETag", "\"1\""),
+    });
+    let souluo = Souluo::new();
+    for (settings, is_private) in [("cookie = 'a=b'\npublic = true", false), ("cookie = 'a=b'", true)] {
+        souluo.write("data/souluo.toml", settings);
+        souluo.run(&["crawl", &site.url("/")]);
+        assert_eq!(souluo.inspect(&site.url("/"))["private"], is_private);
+    }
+}
