@@ -1,0 +1,1 @@
+"""What the benchmarks share: the product as a black box, sites to crawl, the stopwatch and the report."""
