@@ -69,6 +69,8 @@ fn main() {
             let page = PageText {
                 url,
                 title,
+                title_rest: "",
+                category: "",
                 description,
                 content,
                 format: *format,

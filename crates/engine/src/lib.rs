@@ -20,7 +20,7 @@ pub use import::{ImportOrder, ImportReport, Problems};
 pub use read::{ExportFormat, Extracted, Inspection, Library, Refusal, Stats, StoredPage, Submissions};
 pub use settings::Settings;
 pub use text_file::{as_utf8, read_seed_list};
-pub use write::{LearnReport, RebuildReport};
+pub use write::{LearnReport, RebuildReport, run_as_document_parser_if_asked};
 
 /// Compares in a time that does not tell how much of `given` was right.
 pub fn tokens_match(issued: &str, given: &str) -> bool {

@@ -46,6 +46,6 @@ fn unreadable(error: std::io::Error) -> Cause {
     Reason::Unreadable.because(format!("its compression is broken: {error}"))
 }
 
-fn too_large(limit: usize) -> Cause {
+pub(crate) fn too_large(limit: usize) -> Cause {
     Reason::TooLarge.because(format!("over {} MB", limit >> 20))
 }

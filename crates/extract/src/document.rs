@@ -1,6 +1,6 @@
 //! What was read from one page.
 
-use souluo_model::{Format, Link, MarkedText, PageKind, PageUrl, Published};
+use souluo_model::{Format, Language, Link, MarkedText, PageKind, PageUrl, Published};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::{Barrier, Directives, Form};
@@ -15,7 +15,18 @@ const LEAST_DISTINCTIVE_BYTES: usize = 60;
 pub struct Document {
     pub format: Format,
     pub title: String,
+    /// What the stated title says besides: the names of the site and its section.
+    pub title_rest: String,
+    /// The main heading, which stands in for a title that every page of the site has.
+    pub headline: String,
     pub description: String,
+    /// The section of the site, as the page names it.
+    pub category: String,
+    pub language: Language,
+    /// Why a sound document has no text.
+    pub lacks_text: Option<String>,
+    /// Text that styles keep from visitors while leaving it to search engines. It is not in `content`.
+    pub concealed: String,
     /// Headings, body, emphasis, alt text and side text. Navigation is left out.
     pub content: MarkedText,
     pub published: Option<Published>,
@@ -40,7 +51,13 @@ impl Document {
         Self {
             format,
             title: String::new(),
+            title_rest: String::new(),
+            headline: String::new(),
             description: String::new(),
+            category: String::new(),
+            language: Language::Unknown,
+            lacks_text: None,
+            concealed: String::new(),
             content: MarkedText::default(),
             published: None,
             links: Vec::new(),

@@ -1,5 +1,6 @@
 //! Bytes to a document: title, main text with emphasis, date and links. No I/O; every input may be hostile.
 
+mod attachment;
 mod barrier;
 mod charset;
 mod compression;
@@ -9,10 +10,12 @@ mod document;
 mod form;
 mod gist;
 mod html;
+mod language;
 mod plain;
 mod row;
 mod sitemap;
 mod sniff;
+mod template;
 mod tidy;
 
 pub use barrier::Barrier;
@@ -21,31 +24,57 @@ pub use directives::Directives;
 pub use document::Document;
 pub use form::{Form, Input, InputKind};
 pub use gist::Gist;
+#[doc(hidden)]
+pub use html::training;
 pub use row::{ROW_MEDIA_TYPE, Row};
 pub use sitemap::{Listed, MAX_SITEMAP_BYTES, Sitemap};
-pub use sniff::{may_be_readable, names_unreadable_file};
+pub use sniff::{may_be_readable, most_bytes, names_unreadable_file, names_web_page};
+pub use template::{Outline, Repeated};
 
-use souluo_model::{Capture, CaptureKind, Cause, Format, Reason};
+use souluo_model::{Capture, CaptureKind, Cause, Converted, Format, Reason};
 
 /// The most bytes of one page, before or after decompression. The largest real pages are a tenth of this.
 pub const MAX_PAGE_BYTES: usize = 32 << 20;
+/// The same for a PDF or an office document, which may be full of pictures.
+pub const MAX_DOCUMENT_BYTES: usize = 128 << 20;
 
 /// The name by which robots.txt, `<meta>` and `X-Robots-Tag` address this crawler.
 pub const ROBOT_NAME: &str = "souluo";
 
-/// Reads a successful capture. Crawl, import, reindex and `souluo extract` all come through here.
+/// What reading a capture needs besides its bytes.
+pub struct Context<'a> {
+    /// The text of the link that led here, which names an attachment better than its own properties do.
+    pub link_text: &'a str,
+    /// Parses a binary document. `None` means that it is no type that can be read.
+    pub convert: &'a dyn Fn(&[u8]) -> Option<Result<Converted, String>>,
+}
+
+/// Like [`read_with`], for callers that need no binary documents.
 pub fn read(capture: &Capture) -> Result<Document, Cause> {
-    let body = decoded_body(capture, MAX_PAGE_BYTES)?;
+    read_with(capture, &Context { link_text: "", convert: &|_| None })
+}
+
+/// Reads a successful capture. Crawl, import, reindex and `souluo extract` all come through here.
+pub fn read_with(capture: &Capture, context: &Context) -> Result<Document, Cause> {
     let media_type = capture.headers.media_type();
-    if capture.kind == CaptureKind::Resource && media_type == ROW_MEDIA_TYPE {
-        return Row::parse(&body).and_then(|row| row.read(&capture.url)).map_err(|why| Reason::Unreadable.because(why));
-    }
-    let format = sniff::format(&capture.url, &media_type, &body)?;
-    let (text, encoding) = charset::decode(&body, capture.headers.get("content-type"), &capture.url);
-    let mut document = match format {
-        Format::Html => html::read(&text, &capture.url, encoding),
-        Format::Text | Format::Markdown => plain::read(&text, &capture.url, format),
+    let body = decoded_body(capture, sniff::most_bytes(&media_type))?;
+    let mut document = if capture.kind == CaptureKind::Resource && media_type == ROW_MEDIA_TYPE {
+        Row::parse(&body).and_then(|row| row.read(&capture.url)).map_err(|why| Reason::Unreadable.because(why))?
+    } else if sniff::is_binary_document(&body) {
+        let converted = (context.convert)(&body).ok_or_else(|| Reason::UnsupportedType.because("binary data"))?;
+        attachment::read(converted.map_err(|why| Reason::Unreadable.because(why))?, capture, context.link_text)
+    } else {
+        let format = sniff::format(&capture.url, &media_type, &body)?;
+        if body.len() > MAX_PAGE_BYTES {
+            return Err(compression::too_large(MAX_PAGE_BYTES));
+        }
+        let (text, encoding) = charset::decode(&body, capture.headers.get("content-type"), &capture.url);
+        match format {
+            Format::Html => html::read(&text, &capture.url, encoding),
+            _ => attachment::read(Converted::new(format, String::new(), text.into_owned()), capture, context.link_text),
+        }
     };
+    document.language = language::of(&document);
     for value in capture.headers.all("x-robots-tag") {
         document.directives.add_header(&String::from_utf8_lossy(value));
     }

@@ -1,26 +1,16 @@
-//! Plain text and Markdown files.
+//! Text without markup: plain files, Markdown, and what comes out of documents.
 
-use souluo_model::{Field, Format, MarkedText, PageUrl};
+use souluo_model::{Field, Format, MarkedText};
 
-use crate::Document;
-use crate::tidy::{MAX_TITLE_CHARACTERS, is_unspaced, one_line};
+use crate::tidy::{is_unspaced, one_line};
 
-/// A first line that is longer is prose, not a title.
-const LONGEST_TITLE_LINE: usize = 80;
 /// A shorter line was ended by its author, not by the margin.
 const SHORTEST_WRAPPED_BYTES: usize = 45;
 
-pub fn read(text: &str, url: &PageUrl, format: Format) -> Document {
-    let mut document = Document::new(format);
-    let first_line = text.lines().map(|line| line.trim_start_matches('#').trim()).find(|line| !line.is_empty());
-    let title = first_line.filter(|line| line.chars().nth(LONGEST_TITLE_LINE).is_none());
-    document.title = one_line(title.unwrap_or(&url.file_name()), MAX_TITLE_CHARACTERS);
-    document.content = unwrap_lines(text, format);
-    document
-}
-
 /// Joins lines that were wrapped at a margin, so that a word or phrase split by the wrap is found.
-fn unwrap_lines(text: &str, format: Format) -> MarkedText {
+pub fn unwrap_lines(text: &str, format: Format) -> MarkedText {
+    // In the other formats a line is a paragraph or a row.
+    let is_wrapped = matches!(format, Format::Text | Format::Markdown | Format::Pdf | Format::Ofd);
     let mut content = MarkedText::with_capacity(text.len());
     let mut wrapped_after = None;
     for raw in text.lines() {
@@ -31,13 +21,16 @@ fn unwrap_lines(text: &str, format: Format) -> MarkedText {
             wrapped_after = None;
             continue;
         }
-        match (wrapped_after, raw.chars().next()) {
-            (Some(last), Some(first)) if is_unspaced(last) && is_unspaced(first) => {}
+        // Only in a plain file does an indent start a paragraph; in a PDF it is the margin.
+        match (wrapped_after, if format == Format::Pdf { &line } else { raw }.chars().next()) {
+            (Some(last), Some(first))
+                if (is_unspaced(last) && !first.is_whitespace()) || (is_unspaced(first) && last.is_alphanumeric()) => {}
             (Some(_), Some(first)) if first.is_alphabetic() => content.push(Field::Body, " "),
             _ => content.end_line(),
         }
         content.push(Field::Body, &line);
-        wrapped_after = line.chars().next_back().filter(|&last| line.len() >= SHORTEST_WRAPPED_BYTES && last != '。');
+        wrapped_after =
+            line.chars().next_back().filter(|&last| is_wrapped && line.len() >= SHORTEST_WRAPPED_BYTES && last != '。');
     }
     content.end_line();
     content

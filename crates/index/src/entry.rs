@@ -3,7 +3,7 @@
 use souluo_model::{Anchor, Field, Format, MarkedText, PageId, PageUrl, Published, Timestamp};
 use souluo_text::{Analysis, Analyzer, Gap, Symbol, Token};
 
-use crate::record::{Facts, build};
+use crate::record::{Facts, Record, build};
 
 /// Names an entry. Anchor text is an entry apart, because it changes without its page and is far smaller.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -24,6 +24,9 @@ impl Key {
 pub struct PageText<'a> {
     pub url: &'a PageUrl,
     pub title: &'a str,
+    /// The names of the site and section, which the stated title has too. They count like the URL's words.
+    pub title_rest: &'a str,
+    pub category: &'a str,
     pub description: &'a str,
     pub content: &'a MarkedText,
     pub format: Format,
@@ -71,6 +74,7 @@ impl Entry {
         let mut entry = Self::new(Key::Page(page.url.id()));
         let mut text = MarkedText::with_capacity(page.content.as_str().len() + 512);
         text.push_line(Field::Title, page.title);
+        text.push_line(Field::Url, page.title_rest);
         text.push_line(Field::Url, &url_words(page.url));
         text.push_line(Field::Description, page.description);
         text.append(page.content);
@@ -112,6 +116,10 @@ impl Entry {
         let runs = anchors.iter().map(|anchor| (strength(anchor), anchor.text.len() + 1));
         entry.record = build(&analyzer.analyze(&text), &text, runs, &Facts::of_anchors(page));
         entry
+    }
+
+    pub fn record(&self) -> Record<'_> {
+        Record::parse(&self.record).expect("it was just built")
     }
 
     fn new(key: Key) -> Self {

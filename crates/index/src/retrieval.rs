@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use souluo_model::PageId;
+
 use crate::Candidate;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -38,6 +40,8 @@ pub enum Condition {
     /// On this host or below it.
     Site(String),
     Format(String),
+    /// This page, and those that copy it or its original.
+    CopyOf(PageId),
     /// Fetched with credentials.
     Private,
     /// Published within these days since 1970.

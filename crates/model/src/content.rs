@@ -31,6 +31,53 @@ coded_enum! {
         Html = 0 "html",
         Text = 1 "txt",
         Markdown = 2 "md",
+        Pdf = 3 "pdf",
+        Doc = 4 "doc",
+        Docx = 5 "docx",
+        Xls = 6 "xls",
+        Xlsx = 7 "xlsx",
+        Ppt = 8 "ppt",
+        Pptx = 9 "pptx",
+        Rtf = 10 "rtf",
+        Odt = 11 "odt",
+        Ods = 12 "ods",
+        Odp = 13 "odp",
+        Ofd = 14 "ofd",
+        Wps = 15 "wps",
+        Et = 16 "et",
+        Dps = 17 "dps",
+    }
+}
+
+/// What a parser made of a binary document.
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Converted {
+    pub format: Format,
+    /// From the file's properties, where it is often nonsense.
+    pub title: String,
+    pub text: String,
+    /// Why there is no text, if the file is sound but yields none.
+    pub lacks_text: Option<String>,
+}
+
+impl Converted {
+    pub fn new(format: Format, title: String, text: String) -> Self {
+        Self { format, title, text, lacks_text: None }
+    }
+
+    pub fn without_text(format: Format, why: &str) -> Self {
+        Self { format, title: String::new(), text: String::new(), lacks_text: Some(why.to_owned()) }
+    }
+}
+
+coded_enum! {
+    pub enum Language {
+        Unknown = 0 "und",
+        Simplified = 1 "zh-Hans",
+        Traditional = 2 "zh-Hant",
+        English = 3 "en",
+        Japanese = 4 "ja",
+        Korean = 5 "ko",
     }
 }
 
@@ -89,6 +136,34 @@ impl MarkedText {
     pub fn runs(&self) -> impl Iterator<Item = (Field, &str)> {
         let ends = self.runs.iter().skip(1).map(|&(start, _)| start).chain([self.text.len()]);
         self.runs.iter().zip(ends).map(|(&(start, field), end)| (field, &self.text[start..end]))
+    }
+
+    /// Each line, with the field at its start.
+    pub fn lines(&self) -> impl Iterator<Item = (Field, &str)> {
+        let (mut start, mut run) = (0, 0);
+        self.text.split_terminator('\n').map(move |line| {
+            run += self.runs[run + 1..].iter().take_while(|&&(next, _)| next <= start).count();
+            start += line.len() + 1;
+            (self.runs[run].1, line)
+        })
+    }
+
+    /// The text without the lines for which `judge` says `None`. It may also give a line another field.
+    pub fn edit_lines(&self, mut judge: impl FnMut(usize) -> Option<Option<Field>>) -> Self {
+        let (mut edited, mut line) = (Self::with_capacity(self.text.len()), 0);
+        let mut verdict = judge(line);
+        for (field, piece) in
+            self.runs().flat_map(|(field, run)| run.split_inclusive('\n').map(move |piece| (field, piece)))
+        {
+            if let Some(new_field) = verdict {
+                edited.push(new_field.unwrap_or(field), piece);
+            }
+            if piece.ends_with('\n') {
+                line += 1;
+                verdict = judge(line);
+            }
+        }
+        edited
     }
 
     pub fn main_runs(&self) -> impl Iterator<Item = &str> {

@@ -49,7 +49,7 @@ impl std::fmt::Display for PageId {
 pub struct SiteId(pub u64);
 
 impl SiteId {
-    pub(crate) fn of(origin: &str) -> Self {
+    pub fn of(origin: &str) -> Self {
         Self(hash(origin))
     }
 }

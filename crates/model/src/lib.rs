@@ -12,7 +12,7 @@ mod status;
 mod time;
 
 pub use capture::{Capture, CaptureKind, Headers};
-pub use content::{Field, Format, MarkedText, PageKind};
+pub use content::{Converted, Field, Format, Language, MarkedText, PageKind};
 pub use id::{PageId, SiteId};
 pub use link::{Anchor, Link};
 pub use page_url::{MAX_URL_BYTES, PageUrl, UrlError};

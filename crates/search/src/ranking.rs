@@ -22,6 +22,9 @@ const ENOUGH_FULL_MATCHES: usize = 10;
 /// The least share of the query, by rarity of its units, that such a page must have.
 const LEAST_COVERAGE: f32 = 0.3;
 
+/// A copy that scores this many times its original is found by what it does not copy, and is shown in its place.
+const COPY_LEAD: f32 = 1.4;
+
 #[derive(Debug, Clone, Copy)]
 pub struct Ranked {
     pub candidate: Candidate,
@@ -131,21 +134,20 @@ impl<'a> Ranker<'a> {
             let first = if self.sort == Sort::Date { b.day.cmp(&a.day) } else { b.score.total_cmp(&a.score) };
             first.then(a.candidate.page.cmp(&b.candidate.page))
         });
-        if !self.collapse {
+        if !self.collapse || self.plan.lists_copies {
             list.extend(scored);
             return 0;
         }
         let (settled, offered) = (list.len(), scored.len());
         let mut places: HashMap<_, _> =
             list.iter().enumerate().map(|(place, ranked)| (ranked.original, place)).collect();
-        let originals: HashSet<_> = scored
-            .iter()
-            .filter(|ranked| ranked.candidate.page == ranked.original)
-            .map(|ranked| ranked.original)
-            .collect();
-        let (shown, copies): (Vec<_>, Vec<_>) = scored
-            .into_iter()
-            .partition(|ranked| ranked.candidate.page == ranked.original || !originals.contains(&ranked.original));
+        let originals = scored.iter().filter(|ranked| ranked.candidate.page == ranked.original);
+        let originals: HashMap<_, _> = originals.map(|ranked| (ranked.original, ranked.score)).collect();
+        let gives_way = |ranked: &Ranked| {
+            ranked.candidate.page != ranked.original
+                && originals.get(&ranked.original).is_some_and(|score| ranked.score < COPY_LEAD * score)
+        };
+        let (copies, shown): (Vec<_>, Vec<_>) = scored.into_iter().partition(gives_way);
         for ranked in shown.into_iter().chain(copies) {
             match *places.entry(ranked.original).or_insert(list.len()) {
                 place if place == list.len() => list.push(ranked),

@@ -31,6 +31,8 @@ pub struct Hit {
     pub fetched: Timestamp,
     #[serde(rename = "type")]
     pub format: Format,
+    /// The section of its site, as the page names it.
+    pub category: Option<String>,
     /// Copies folded into this hit.
     pub similar: u32,
     /// The words of the query that this page lacks, as typed.

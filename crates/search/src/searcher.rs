@@ -82,6 +82,7 @@ impl Searcher {
             published: record.published(),
             fetched: record.fetched,
             format: record.format,
+            category: Some(record.category().to_owned()).filter(|category| !category.is_empty()),
             similar: ranked.similar,
             missing: matcher.missing().map(|word| word.typed.clone()).collect(),
             explain: explain.then(|| Evidence { found: matcher, record: &record, standing }.explain()),

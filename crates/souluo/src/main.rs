@@ -27,6 +27,7 @@ impl std::fmt::Display for WrongUsage {
 impl std::error::Error for WrongUsage {}
 
 fn main() -> ExitCode {
+    souluo_engine::run_as_document_parser_if_asked();
     let Err(error) = commands::run(arguments::Arguments::parse()) else { return ExitCode::SUCCESS };
     let engine_error = error.downcast_ref::<souluo_engine::Error>();
     let io_error = match engine_error {

@@ -11,7 +11,8 @@ pub mod warc;
 pub use activity::{Activity, JobState, Proposal};
 pub use archive::{Archive, ArchiveWriter, Location};
 pub use catalog::{
-    Catalog, History, Node, PackedLink, PackedLinks, Page, Plan, Policy, Role, SiteCounts, Source, Stored, Tally,
+    Catalog, History, Mirroring, Node, PackedLink, PackedLinks, Page, Plan, Policy, Prints, Referral, Role, SiteCounts,
+    Source, Stored, Tally,
 };
 pub use error::{Error, Result};
 pub use folder::{DataFolder, FORMAT_VERSION, WriterLock};

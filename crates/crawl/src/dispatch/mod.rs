@@ -182,7 +182,7 @@ impl Dispatcher {
                 self.line.push_back(site);
                 continue;
             }
-            let requests = frontier.lease(catalog, site, host.wanted)?;
+            let requests = frontier.lease(catalog, site, host.wanted, Timestamp::now())?;
             if !requests.is_empty() {
                 (host.wanted, host.served) = (0, host.served + requests.len());
                 host.requests.send(requests).map_err(|_| Error::Start("a host's task has failed".to_owned()))?;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use souluo_extract::{MAX_PAGE_BYTES, MAX_SITEMAP_BYTES};
+use souluo_extract::{MAX_DOCUMENT_BYTES, MAX_SITEMAP_BYTES};
 use souluo_model::{Capture, Cause, Reason, Timestamp};
 use souluo_store::Role;
 use tokio::sync::OwnedSemaphorePermit;
@@ -77,7 +77,7 @@ impl Visit {
     async fn fetch(&self) -> Result<(Capture, Option<OwnedSemaphorePermit>), Cause> {
         let Request { url, role, etag, last_modified, .. } = &self.request;
         let is_listing = matches!(role, Role::Sitemap | Role::Feed);
-        let most_bytes = if is_listing { MAX_SITEMAP_BYTES } else { MAX_PAGE_BYTES };
+        let most_bytes = if is_listing { MAX_SITEMAP_BYTES } else { MAX_DOCUMENT_BYTES };
         if url.is_file() {
             let (url, rules) = (url.clone(), self.context.network.rules());
             let read = tokio::task::spawn_blocking(move || read_local(&url, &rules, most_bytes)).await;
@@ -88,7 +88,7 @@ impl Visit {
             last_modified: last_modified.clone(),
             most_bytes,
             may_be_cut: false,
-            only_readable: true,
+            is_for_page: !is_listing,
         };
         self.context.network.get(url, &ask).await
     }

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use souluo_extract::{Listed, Sitemap};
-use souluo_model::{Cause, PageUrl, Reason, Status, Timestamp};
-use souluo_store::{Catalog, Page, Plan, Policy, Role, Source};
+use souluo_model::{Cause, PageId, PageUrl, Reason, Status, Timestamp};
+use souluo_store::{Catalog, Page, Plan, Policy, Referral, Role, Source};
 
 use super::Frontier;
 use super::known::{Memo, Place};
@@ -35,11 +35,13 @@ pub struct Lead<'a> {
     pub hint: Option<f32>,
     /// When the page is said to have changed.
     pub modified: Option<Timestamp>,
+    /// The page that links to it, and its words for it.
+    pub referral: Option<(PageId, &'a str)>,
 }
 
 impl<'a> Lead<'a> {
     pub fn new(url: &'a PageUrl, role: Role, source: Source, depth: u32) -> Self {
-        Self { url, role, source, depth, hops: 0, barren: 0, weight: 0.0, hint: None, modified: None }
+        Self { url, role, source, depth, hops: 0, barren: 0, weight: 0.0, hint: None, modified: None, referral: None }
     }
 }
 
@@ -70,6 +72,10 @@ impl Frontier {
         let is_new = page.plan.is_none();
         let came_closer = page.plan.as_ref().is_some_and(|plan| lead.depth < plan.depth);
         self.follow(catalog, &mut page, &lead, now)?;
+        if page.status == Status::Queued && page.link_text().is_empty() && !souluo_extract::names_web_page(&page.url) {
+            page.referral =
+                lead.referral.map(|(page, text)| Referral { page, text: text.to_owned() }).or(page.referral);
+        }
         if before.as_ref() != Some(&page) {
             catalog.save_page(&page)?;
         }

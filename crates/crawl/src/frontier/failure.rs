@@ -60,6 +60,8 @@ impl Frontier {
             RETRIES
                 .get(attempt)
                 .map_or(Some(self.schedule.full_pass()), |&wait| Some(wait.max(retry_after.unwrap_or_default())))
+        } else if cause.reason == Reason::CopyingSite {
+            Some(DAY)
         } else if was_searchable
             || cause.reason == Reason::RobotsDisallowed && attempt == 0
             || plan.source == Source::Seed

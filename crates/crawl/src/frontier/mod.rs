@@ -6,6 +6,7 @@ mod discover;
 mod explore;
 mod failure;
 mod known;
+mod mirrors;
 mod observe;
 mod order;
 mod revisit;
@@ -38,6 +39,10 @@ pub struct Request {
     /// Of the stored version. A body with the same digest needs no reading.
     pub digest: Option<u64>,
     pub is_retry: bool,
+    /// Whether the stored version needed a browser.
+    pub was_rendered: bool,
+    /// Of the link that led here, if this may be an attachment.
+    pub link_text: String,
     /// Set if the page turns out not to be wanted after all. It is not fetched, but fails with this cause.
     pub refusal: Option<Cause>,
 }
@@ -99,7 +104,8 @@ impl Frontier {
     }
 
     /// Hands out up to `wanted` of the site's waiting pages. Each must come back through [`Self::observe`].
-    pub fn lease(&mut self, catalog: &Catalog, site: SiteId, wanted: usize) -> Result<Vec<Request>> {
+    pub fn lease(&mut self, catalog: &Catalog, site: SiteId, wanted: usize, now: Timestamp) -> Result<Vec<Request>> {
+        let wanted = self.batch_for(catalog, site, wanted)?;
         let mut requests = Vec::new();
         for id in self.sites.lease(catalog, site, wanted)? {
             let Some((page, plan)) = catalog.page(id)?.and_then(|mut page| page.plan.take().map(|plan| (page, plan)))
@@ -107,6 +113,8 @@ impl Frontier {
                 continue;
             };
             self.known.settle(id, plan.depth);
+            let (as_copy, link_text) = (self.refuse_as_copy(catalog, &page, &plan, now)?, page.link_text().to_owned());
+            let was_rendered = page.stored.as_ref().is_some_and(|stored| stored.is_rendered);
             let rule = self.rules.rule(&page.url);
             let rereads = self.rereads && (rule.renders() || rule.explores_forms());
             let stored = page.stored.filter(|stored| {
@@ -123,7 +131,9 @@ impl Frontier {
                     plan.priority.unwrap_or(0),
                     self.sites.get(catalog, site)?.counts,
                 ),
-                refusal: admission.err().or_else(|| is_trapped.then(|| Reason::Trap.into())),
+                refusal: admission.err().or_else(|| is_trapped.then(|| Reason::Trap.into())).or(as_copy),
+                link_text,
+                was_rendered,
                 url: page.url,
                 role: plan.role,
                 etag,

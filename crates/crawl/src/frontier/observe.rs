@@ -37,11 +37,11 @@ pub struct Findings {
 }
 
 impl Findings {
-    pub fn of(document: Document, role: Role) -> Self {
+    pub fn of(document: Document, gist: Gist, role: Role) -> Self {
         let wants_words = role == Role::Results || !document.forms.is_empty();
         let text = document.content.as_str();
         Self {
-            gist: Gist::of(&document),
+            gist,
             text_bytes: document.main_text_bytes(),
             text: if wants_words { text[..text.floor_char_boundary(1 << 14)].to_owned() } else { String::new() },
             links: document.links,
@@ -165,6 +165,7 @@ impl Frontier {
             barren: plan.barren,
             weight: plan.weight,
             modified,
+            referral: page.referral.as_ref().map(|referral| (referral.page, referral.text.as_str())),
             ..Lead::new(target, plan.role, source, plan.depth)
         };
         self.discover(catalog, lead, now)?;
@@ -185,10 +186,14 @@ impl Frontier {
     ) -> Result<bool> {
         let barren = self.traps.observe(&page.url, findings.gist.outline, plan.barren);
         let authority = self.standings.get(page.id()).map_or(0.0, |standing| standing.authority);
-        let followed = || findings.links.iter().filter(|link| !link.nofollow).map(|link| &link.url);
+        let followed =
+            || findings.links.iter().filter(|link| !link.nofollow).map(|link| (&link.url, link.text.as_str()));
         let weight = PASSED_ON * (OWN_WEIGHT + plan.weight).max(authority) / followed().count().max(1) as f32;
         let mut has_new_links = false;
-        for url in followed().chain(&findings.canonical) {
+        // A private page's words must not become the title of a public file.
+        let is_private = self.rules.is_private(&page.url);
+        for (url, text) in followed().chain(findings.canonical.iter().map(|url| (url, ""))) {
+            let referral = (!is_private || self.rules.is_private(url)).then_some((page.id(), text));
             // Further pages of a form's results are results too.
             let is_results = plan.role == Role::Results
                 && url.site() == page.url.site()
@@ -199,8 +204,11 @@ impl Frontier {
             }
             let role = if is_results { Role::Results } else { Role::Page };
             let source = if plan.role == Role::Results { Source::Form } else { Source::Link };
-            has_new_links |=
-                self.discover(catalog, Lead { barren, weight, ..Lead::new(url, role, source, plan.depth + 1) }, now)?;
+            has_new_links |= self.discover(
+                catalog,
+                Lead { barren, weight, referral, ..Lead::new(url, role, source, plan.depth + 1) },
+                now,
+            )?;
         }
         // An article's own feed holds its comments, and there is one for every article.
         let is_hub = plan.depth == 0 || matches!(findings.kind, PageKind::Home | PageKind::List);
@@ -220,6 +228,7 @@ impl Frontier {
         };
         let has_new_text = std::mem::replace(&mut plan.history.gist, findings.gist.content) != findings.gist.content;
         let has_changed = has_new_text || (has_new_links && matches!(plan.kind, PageKind::Home | PageKind::List));
+        self.compare_with_mirrors(catalog, &page.url, plan, findings.gist.outline, now)?;
         if plan.role == Role::Page {
             let count = match (page.stored.is_some(), has_changed) {
                 (false, _) => &mut self.summary.new,

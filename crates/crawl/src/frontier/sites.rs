@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 use souluo_model::{PageId, PageUrl, SiteId, Timestamp};
-use souluo_store::{Catalog, SiteCounts};
+use souluo_store::{Catalog, Mirroring, SiteCounts};
 
 use crate::Result;
 
@@ -18,6 +18,11 @@ pub struct Site {
     pub denials: u32,
     /// When its home page was last queued to see whether the site works.
     pub last_probe: Option<Timestamp>,
+    /// Whether it mirrors another site, and the origins that mirror it. Suspects included.
+    pub mirroring: Option<Mirroring>,
+    pub mirrors: Vec<String>,
+    /// The day, and the new pages handed out on it.
+    pub new_today: (i32, u32),
     /// Leased pages included.
     waiting: u64,
     leased: Vec<PageId>,
@@ -46,9 +51,12 @@ impl Sites {
     pub fn get(&mut self, catalog: &Catalog, site: SiteId) -> Result<&mut Site> {
         Ok(match self.sites.entry(site) {
             std::collections::hash_map::Entry::Occupied(known) => known.into_mut(),
-            std::collections::hash_map::Entry::Vacant(new) => {
-                new.insert(Site { counts: catalog.site_counts(site)?, ..Site::default() })
-            }
+            std::collections::hash_map::Entry::Vacant(new) => new.insert(Site {
+                counts: catalog.site_counts(site)?,
+                mirroring: catalog.mirroring(site)?,
+                mirrors: catalog.mirrors_of(site)?,
+                ..Site::default()
+            }),
         })
     }
 

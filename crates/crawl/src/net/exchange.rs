@@ -26,8 +26,8 @@ pub struct Ask {
     pub most_bytes: usize,
     /// Whether a longer body is cut off. Otherwise it is refused.
     pub may_be_cut: bool,
-    /// Whether to refuse images, scripts and the like before downloading them.
-    pub only_readable: bool,
+    /// Whether to refuse images, scripts and the like before downloading them, and to hold text to its lower limit.
+    pub is_for_page: bool,
 }
 
 impl Ask {
@@ -110,11 +110,21 @@ impl Network {
         };
         response.headers().iter().for_each(|(name, value)| capture.headers.push(name.as_str(), value.as_bytes()));
         let is_page = response.status().is_success();
-        if is_page && ask.only_readable && !souluo_extract::may_be_readable(&capture.headers.media_type()) {
+        if is_page && ask.is_for_page && !souluo_extract::may_be_readable(&capture.headers.media_type()) {
             return Err(Reason::UnsupportedType.because(capture.headers.media_type()));
         }
-        let (most_bytes, may_be_cut) =
-            if is_page { (ask.most_bytes, ask.may_be_cut) } else { (MOST_BYTES_OF_NO_PAGE, true) };
+        let (most_bytes, may_be_cut) = if is_page {
+            (
+                ask.most_bytes.min(if ask.is_for_page {
+                    souluo_extract::most_bytes(&capture.headers.media_type())
+                } else {
+                    usize::MAX
+                }),
+                ask.may_be_cut,
+            )
+        } else {
+            (MOST_BYTES_OF_NO_PAGE, true)
+        };
         let too_large = || Reason::TooLarge.because(format!("over {} MB", most_bytes >> 20));
         let announced = response.content_length().unwrap_or(0) as usize;
         if announced > most_bytes && !may_be_cut {

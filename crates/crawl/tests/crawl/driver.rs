@@ -45,7 +45,7 @@ impl Driver {
     pub fn visit_next(&mut self, now: Timestamp, web: impl FnOnce(&PageUrl) -> Observation) -> Option<PageUrl> {
         self.frontier.queue_due(&self.catalog, now).unwrap();
         for site in self.frontier.waiting_sites().collect::<Vec<_>>() {
-            self.leased.extend(self.frontier.lease(&self.catalog, site, 1).unwrap());
+            self.leased.extend(self.frontier.lease(&self.catalog, site, 1, now).unwrap());
         }
         self.leased.sort_by_key(|request| std::cmp::Reverse(request.rank));
         let request = self.leased.pop()?;

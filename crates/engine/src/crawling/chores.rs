@@ -55,6 +55,7 @@ impl Crawler<'_> {
 
     /// With nothing left to fetch, there is no reason to keep pages waiting.
     pub(super) fn settle(&mut self) -> Result<()> {
+        crate::write::release_parsers();
         if self.chores.learnt.elapsed() >= self.learn_pause() && self.writer.has_unlearnt()? {
             self.learn().map(drop)
         } else {
@@ -82,6 +83,8 @@ impl Crawler<'_> {
         let started = Instant::now();
         self.frontier.flush(&self.writer.catalog)?;
         let report = self.writer.learn(self.control)?;
+        let copying = report.copying.iter().map(|(&site, &(judged, copied))| (site, judged, copied));
+        self.frontier.set_copying(&self.writer.catalog, copying)?;
         self.take_standings()?;
         (self.chores.learnt, self.chores.learning_took) = (Instant::now(), started.elapsed());
         Ok(report)

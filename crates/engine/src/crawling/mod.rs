@@ -107,9 +107,10 @@ impl<'a> Crawler<'a> {
             move |event| drop(events.send(Message::Event(event))),
         )?;
         for _ in 0..std::thread::available_parallelism().map_or(1, usize::from) {
-            let (unread, visits) = (unread.clone(), self.mailbox.0.clone());
+            let (unread, visits, templates) =
+                (unread.clone(), self.mailbox.0.clone(), std::sync::Arc::clone(&self.writer.templates));
             std::thread::spawn(move || {
-                reading::read_all(&unread, |visit| visits.send(Message::Visit(Box::new(visit))).is_ok())
+                reading::read_all(&unread, &templates, |visit| visits.send(Message::Visit(Box::new(visit))).is_ok())
             });
         }
         self.commit()?;

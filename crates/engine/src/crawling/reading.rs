@@ -2,13 +2,13 @@
 
 use crossbeam_channel::Receiver;
 use souluo_crawl::{Delivery, Fetched, Findings, Observation, Request};
-use souluo_extract::{Barrier, Sitemap};
+use souluo_extract::{Barrier, Gist, Sitemap};
 use souluo_model::{Capture, Cause, Link, PageUrl, Reason};
 use souluo_store::warc::Digest;
 use souluo_store::{PackedLinks, Role};
 use tokio::sync::OwnedSemaphorePermit;
 
-use crate::write::{Prepared, Preparer, version_of};
+use crate::write::{Prepared, Preparer, Templates, read, version_of};
 
 pub struct Visit {
     pub url: PageUrl,
@@ -21,7 +21,7 @@ pub struct Visit {
 }
 
 /// Ends when the deliveries do, or when `send` returns false.
-pub fn read_all(deliveries: &Receiver<Delivery>, send: impl Fn(Visit) -> bool) {
+pub fn read_all(deliveries: &Receiver<Delivery>, templates: &Templates, send: impl Fn(Visit) -> bool) {
     let mut preparer = Preparer::default();
     for Delivery { request, outcome, was_counted, retry_after, permits } in deliveries {
         let mut new_validators = None;
@@ -46,7 +46,7 @@ pub fn read_all(deliveries: &Receiver<Delivery>, send: impl Fn(Visit) -> bool) {
                         new_validators = Some((header("etag"), header("last-modified")));
                         return Ok((Observation::Unchanged, None));
                     }
-                    let (observation, mut prepared) = read_content(preparer, &request, content, digest)?;
+                    let (observation, mut prepared) = read_content(preparer, &request, content, digest, templates)?;
                     prepared.original_record =
                         rendered.is_some().then(|| preparer.record(&capture, Digest::of(&capture.body)));
                     Ok((observation, Some(prepared)))
@@ -65,6 +65,7 @@ fn read_content(
     request: &Request,
     capture: &Capture,
     digest: Digest,
+    templates: &Templates,
 ) -> Result<(Observation, Prepared), Cause> {
     let as_listing = |preparer: &mut Preparer| {
         let (listing, mut prepared) =
@@ -78,7 +79,7 @@ fn read_content(
     if matches!(request.role, Role::Sitemap | Role::Feed) {
         return as_listing(preparer);
     }
-    let document = match souluo_extract::read(capture) {
+    let mut document = match read(capture, &request.link_text) {
         // A link or a seed may lead to a sitemap or a feed.
         Err(cause) if cause.reason == Reason::UnsupportedType && capture.headers.media_type().ends_with("xml") => {
             return as_listing(preparer).or(Err(cause));
@@ -96,9 +97,11 @@ fn read_content(
             preparer.redirect(capture, digest, &target),
         ));
     }
+    // A change is judged with the template in, so that learning a template is no change.
+    let gist = Gist::of(&document);
     let prepared = match request.role {
         Role::Results => preparer.unindexed(capture, digest, Reason::LinksOnly.into()),
-        _ => preparer.page(capture, digest, &document),
+        _ => preparer.page(capture, digest, &mut document, templates),
     };
-    Ok((Observation::Content(Findings::of(document, request.role)), prepared))
+    Ok((Observation::Content(Findings::of(document, gist, request.role)), prepared))
 }

@@ -13,7 +13,7 @@ use souluo_store::Page;
 use souluo_store::warc::Digest;
 use sources::{Item, Place};
 
-use crate::write::{Prepared, Preparer, Writer, in_order};
+use crate::write::{Prepared, Preparer, Templates, Writer, in_order, read};
 use crate::{Control, Error, Progress, Result};
 
 const COMMIT_EVERY: Duration = Duration::from_secs(4);
@@ -80,32 +80,37 @@ pub fn import(writer: &mut Writer, order: &ImportOrder, control: &Control) -> Re
         sources::read_all(order, send);
         Ok(())
     };
-    in_order(produce, prepare, |outcome| {
-        control.check()?;
-        match outcome {
-            Outcome::Ready { url, is_conversion, prepared } => {
-                store(writer, url, is_conversion, *prepared, &mut report)?
+    let templates = std::sync::Arc::clone(&writer.templates);
+    in_order(
+        produce,
+        |preparer, item| prepare(preparer, item, &templates),
+        |outcome| {
+            control.check()?;
+            match outcome {
+                Outcome::Ready { url, is_conversion, prepared } => {
+                    store(writer, url, is_conversion, *prepared, &mut report)?
+                }
+                Outcome::Other => report.other += 1,
+                Outcome::Problem(problem) => report.problems.add(problem),
             }
-            Outcome::Other => report.other += 1,
-            Outcome::Problem(problem) => report.problems.add(problem),
-        }
-        control.report(Progress::Importing { pages: report.pages });
-        if published.elapsed() > PUBLISH_EVERY {
-            writer.start_publishing()?;
-            (committed, published) = (Instant::now(), Instant::now());
-        } else if committed.elapsed() > COMMIT_EVERY {
-            writer.commit()?;
-            committed = Instant::now();
-        }
-        Ok(())
-    })?;
+            control.report(Progress::Importing { pages: report.pages });
+            if published.elapsed() > PUBLISH_EVERY {
+                writer.start_publishing()?;
+                (committed, published) = (Instant::now(), Instant::now());
+            } else if committed.elapsed() > COMMIT_EVERY {
+                writer.commit()?;
+                committed = Instant::now();
+            }
+            Ok(())
+        },
+    )?;
     if writer.has_unlearnt()? {
         writer.learn(control)?;
     }
     Ok(report)
 }
 
-fn prepare(preparer: &mut Preparer, (place, content): Item) -> Outcome {
+fn prepare(preparer: &mut Preparer, (place, content): Item, templates: &Templates) -> Outcome {
     let problem = |place: Place, what: &dyn std::fmt::Display| Outcome::Problem(format!("{place}: {what}"));
     let capture = match content {
         Ok(sources::Content::Capture(capture)) => *capture,
@@ -124,7 +129,7 @@ fn prepare(preparer: &mut Preparer, (place, content): Item) -> Outcome {
     let prepared = preparer.guarded(|preparer| match Fetched::of(capture, false)? {
         Fetched::Redirect { capture, target } => Ok(preparer.redirect(&capture, Digest::of(&capture.body), &target)),
         Fetched::Content { capture, .. } => {
-            Ok(preparer.page(&capture, Digest::of(&capture.body), &souluo_extract::read(&capture)?))
+            Ok(preparer.page(&capture, Digest::of(&capture.body), &mut read(&capture, "")?, templates))
         }
         Fetched::Unchanged => Err(Reason::Refused.into()),
     });
@@ -155,7 +160,7 @@ fn store(
         report.known += 1;
         return Ok(());
     }
-    *if prepared.entry.is_some() { &mut report.pages } else { &mut report.other } += 1;
+    *if prepared.indexed.is_some() { &mut report.pages } else { &mut report.other } += 1;
     page.first_seen = page.first_seen.min(fetched);
     writer.store(&mut page, prepared, Timestamp::now())?;
     Ok(writer.catalog.save_page(&page)?)

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use flate2::bufread::MultiGzDecoder;
-use souluo_extract::MAX_PAGE_BYTES;
+use souluo_extract::{MAX_DOCUMENT_BYTES, MAX_PAGE_BYTES};
 use souluo_model::{Capture, CaptureKind, PageUrl, Timestamp};
 use souluo_store::warc::{self, Record};
 use url::Url;
@@ -17,7 +17,7 @@ use crate::text_file::as_utf8;
 
 const BUFFER_BYTES: usize = 1 << 17;
 /// Room for a response's headers beside its body.
-const MAX_RECORD_BYTES: usize = MAX_PAGE_BYTES + (1 << 18);
+const MAX_RECORD_BYTES: usize = MAX_DOCUMENT_BYTES + (1 << 18);
 /// In a folder, files with these endings hold pages rather than being one.
 const COLLECTIONS: &[&str] = &[".warc", ".warc.gz", ".wet", ".wet.gz", ".jsonl", ".jsonl.gz", ".ndjson"];
 
@@ -162,7 +162,7 @@ fn read_folder(folder: &Path, base_url: Option<&PageUrl>, sink: &mut Sink) -> Co
             sink.put(None, Ok(Content::Capture(Box::new(redirect))))?;
         }
         let mut body = Vec::new();
-        let read = File::open(&path).and_then(|file| file.take(MAX_PAGE_BYTES as u64 + 1).read_to_end(&mut body));
+        let read = File::open(&path).and_then(|file| file.take(MAX_DOCUMENT_BYTES as u64 + 1).read_to_end(&mut body));
         let content_type = if folder_url.is_some() { "text/html" } else { "" };
         let capture = || {
             Content::Capture(Box::new(Capture::resource(

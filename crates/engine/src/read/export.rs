@@ -8,7 +8,7 @@ use souluo_store::Page;
 use souluo_store::warc::Encoder;
 
 use super::Library;
-use crate::write::{Preparer, in_order};
+use crate::write::{Preparer, in_order, read};
 use crate::{Control, Error, Problems, RebuildReport, Result};
 
 coded_enum! {
@@ -52,14 +52,17 @@ impl Library {
         let produce = |send: &mut dyn FnMut(_, usize) -> bool| {
             folder.catalog()?.each_page_since(0, |page| {
                 let Some(stored) = page.stored.as_ref().filter(|_| is_exported(&page)) else { return Ok(()) };
-                if send((page.url.clone(), page.status, stored.location), stored.size as usize) {
+                if send(
+                    (page.url.clone(), page.status, stored.location, page.link_text().to_owned()),
+                    stored.size as usize,
+                ) {
                     Ok(())
                 } else {
                     Err(Error::Interrupted)
                 }
             })
         };
-        let work = |preparer: &mut Preparer, (url, status, location): (PageUrl, Status, _)| {
+        let work = |preparer: &mut Preparer, (url, status, location, link_text): (PageUrl, Status, _, String)| {
             let bytes = preparer.guarded(|preparer| match format {
                 ExportFormat::Warc => archive
                     .read_raw(location)
@@ -68,7 +71,7 @@ impl Library {
                     .map_err(|why| Reason::Unreadable.because(why)),
                 ExportFormat::Jsonl => {
                     let capture = archive.read(location).map_err(|error| Reason::Unreadable.because(error))?;
-                    let document = souluo_extract::read(&capture)?;
+                    let document = read(&capture, &link_text)?;
                     let links = document.links.iter().filter(|link| !link.nofollow).map(|link| &link.url).collect();
                     let (text, private) = (document.content.main_text(), capture.is_private);
                     let line =

@@ -4,10 +4,10 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use souluo_model::{Capture, Format, PageUrl, Published, Reason, Timestamp};
+use souluo_model::{Capture, Format, Language, PageKind, PageUrl, Published, Reason, Timestamp};
 
 use crate::Result;
-use crate::write::{Preparer, in_order};
+use crate::write::{Preparer, in_order, read};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Extracted {
@@ -18,6 +18,12 @@ pub struct Extracted {
     /// The main text, a block a line.
     pub text: String,
     pub published: Option<Published>,
+    pub language: Language,
+    pub category: String,
+    pub kind: PageKind,
+    /// Why a sound document has no text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lacks_text: Option<String>,
     pub links: Vec<PageUrl>,
 }
 
@@ -41,7 +47,7 @@ impl Extracted {
 
     fn from_file(preparer: &mut Preparer, file: &Path) -> std::result::Result<Self, String> {
         let mut body = Vec::new();
-        let limit = souluo_extract::MAX_PAGE_BYTES as u64 + 1;
+        let limit = souluo_extract::MAX_DOCUMENT_BYTES as u64 + 1;
         let path = std::fs::File::open(file)
             .and_then(|input| input.take(limit).read_to_end(&mut body))
             .and_then(|_| std::path::absolute(file));
@@ -50,7 +56,7 @@ impl Extracted {
             .and_then(|url| PageUrl::new(url).ok());
         let document = preparer.guarded(|_| {
             let url = url.ok_or_else(|| Reason::Unreadable.because("its path is no URL"))?;
-            souluo_extract::read(&Capture::resource(url, "", body, Timestamp::now()))
+            read(&Capture::resource(url, "", body, Timestamp::now()), "")
         });
         let document = document.map_err(|cause| cause.to_string())?;
         Ok(Self {
@@ -59,6 +65,10 @@ impl Extracted {
             title: document.title,
             description: document.description,
             published: document.published,
+            language: document.language,
+            category: document.category,
+            kind: document.kind,
+            lacks_text: document.lacks_text,
             links: document.links.into_iter().map(|link| link.url).collect(),
         })
     }

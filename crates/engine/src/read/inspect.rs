@@ -6,7 +6,7 @@ use std::net::IpAddr;
 use foldhash::HashMap;
 use serde::Serialize;
 use souluo_extract::Document;
-use souluo_model::{Anchor, PageKind, PageUrl, Published, Reason, Status, Timestamp};
+use souluo_model::{Anchor, Format, Language, PageId, PageKind, PageUrl, Published, Reason, Status, Timestamp};
 use souluo_store::{Policy, Source};
 use souluo_text::Analyzer;
 
@@ -14,6 +14,7 @@ use super::{Library, lock};
 use crate::Result;
 
 const TERMS_LISTED: usize = 30;
+const COPIES_LISTED: usize = 100;
 
 /// As JSON, the output of `souluo inspect --json`.
 #[derive(Debug, Clone, Serialize)]
@@ -26,6 +27,10 @@ pub struct Inspection {
     pub reason_code: Option<Reason>,
     pub title: Option<String>,
     pub published: Option<Published>,
+    #[serde(rename = "type")]
+    pub format: Option<Format>,
+    pub language: Option<Language>,
+    pub category: Option<String>,
     pub kind: Option<PageKind>,
     pub found_by: Option<Source>,
     pub depth: Option<u32>,
@@ -43,6 +48,11 @@ pub struct Inspection {
     pub private: bool,
     pub redirects_to: Option<PageUrl>,
     pub duplicate_of: Option<PageUrl>,
+    /// The page whose link led to this file.
+    pub attached_to: Option<PageUrl>,
+    pub copies: Vec<PageUrl>,
+    /// The pages of other sites that this one is pieced together from.
+    pub stitched_from: Vec<PageUrl>,
     pub pagerank: Option<f32>,
     pub inlinks: u32,
     pub anchors: Vec<Anchor>,
@@ -58,7 +68,7 @@ pub struct TermCount {
 
 impl Library {
     pub fn inspect(&self, url: &PageUrl) -> Result<Inspection> {
-        let terms = self.stored_page(url)?.map(|page| commonest_terms(&page.document)).unwrap_or_default();
+        let document = self.stored_page(url)?.map(|page| page.document);
         let catalog = lock(&self.catalog);
         let page = catalog.page(url.id())?;
         let status = page.as_ref().map_or(Status::Unknown, |page| page.status);
@@ -72,18 +82,30 @@ impl Library {
             .transpose()?
             .flatten()
             .map(|target| target.url);
-        let standing = self.current().searcher.snapshot().standings().get(url.id()).filter(|_| stored.is_some());
+        let standings = std::sync::Arc::clone(self.current().searcher.snapshot().standings());
+        let standing = standings.get(url.id()).filter(|_| stored.is_some());
+        let urls = |pages: &mut dyn Iterator<Item = PageId>| {
+            pages
+                .filter_map(|page| catalog.page(page).transpose())
+                .map(|page| Ok(page?.url))
+                .collect::<Result<Vec<_>>>()
+        };
+        let is_file = document.as_ref().is_some_and(|document| document.format != Format::Html);
+        let referrer =
+            page.as_ref().and_then(|page| page.referral.as_ref()).filter(|_| is_file).map(|referral| referral.page);
         // A page that waits is due now, whatever was planned for it.
         let next_visit = plan.and_then(|plan| plan.priority.map(|_| Timestamp::now()).or(plan.next_visit));
         Ok(Inspection {
             url: url.clone(),
             id: url.id().to_string(),
             status,
-            reason: cause.map(ToString::to_string),
+            reason: cause
+                .map(ToString::to_string)
+                .or_else(|| Some(format!("it has no text: {}", document.as_ref()?.lacks_text.as_ref()?))),
             reason_code: cause.map(|cause| cause.reason),
             title: stored.map(|stored| stored.title.clone()),
             published: stored.and_then(|stored| stored.published),
-            kind: plan.filter(|_| status.is_searchable()).map(|plan| plan.kind),
+            kind: document.as_ref().map(|document| plan.map_or(document.kind, |plan| plan.kind)),
             found_by: plan.map(|plan| plan.source),
             depth: plan.map(|plan| plan.depth),
             first_seen: page.as_ref().map(|page| page.first_seen),
@@ -101,7 +123,22 @@ impl Library {
             pagerank: standing.map(|standing| standing.pagerank),
             inlinks: standing.map_or(0, |standing| standing.inlinks),
             anchors: catalog.anchors(url.id())?,
-            terms,
+            terms: document.as_ref().map(commonest_terms).unwrap_or_default(),
+            format: document.as_ref().map(|document| document.format),
+            language: document.as_ref().map(|document| document.language),
+            category: document
+                .as_ref()
+                .map(|document| document.category.clone())
+                .filter(|category| !category.is_empty()),
+            attached_to: urls(&mut referrer.into_iter())?.pop(),
+            copies: urls(
+                &mut standings
+                    .iter()
+                    .filter(|each| each.original == url.id() && each.page != url.id())
+                    .map(|each| each.page)
+                    .take(COPIES_LISTED),
+            )?,
+            stitched_from: urls(&mut catalog.stitched_from(url.id())?.into_iter())?,
         })
     }
 }

@@ -135,14 +135,17 @@ impl Library {
     /// `None` unless the page is searchable.
     pub fn stored_page(&self, url: &PageUrl) -> Result<Option<StoredPage>> {
         let page = lock(&self.catalog).page(url.id())?.filter(|page| page.status.is_searchable() && page.url == *url);
-        let Some(stored) = page.and_then(|page| page.stored) else { return Ok(None) };
-        let document = souluo_extract::read(&self.engine.folder.archive().read(stored.location)?).ok();
+        let Some((page, stored)) = page.as_ref().and_then(|page| Some((page, page.stored.as_ref()?))) else {
+            return Ok(None);
+        };
+        let document = crate::write::read(&self.engine.folder.archive().read(stored.location)?, page.link_text()).ok();
+        crate::write::release_parsers();
         Ok(document.map(|document| StoredPage {
             url: url.clone(),
             fetched: stored.fetched,
             is_private: stored.is_private,
             noarchive: stored.noarchive,
-            document,
+            document: Document { title: stored.title.clone(), ..document },
         }))
     }
 

@@ -4,25 +4,31 @@
 //! by the batch's revision; the index commits, noting that revision. After a crash, the pages with a later revision
 //! than the index's are indexed again from the archive.
 
-mod copies;
+mod converter;
 mod learn;
 mod pool;
 mod prepare;
 mod rebuild;
+mod templates;
 
+use std::sync::Arc;
+
+pub use converter::{release_parsers, run_as_document_parser_if_asked};
 pub use learn::LearnReport;
 pub use pool::in_order;
-pub use prepare::{Prepared, Preparer, version_of};
+pub use prepare::{Indexed, Prepared, Preparer, read, version_of};
 pub use rebuild::RebuildReport;
 use souluo_index::{Generation, Key};
 use souluo_model::{Status, Timestamp};
 use souluo_store::{ArchiveWriter, Catalog, DataFolder, PackedLinks, Page, Stored, WriterLock};
+pub use templates::Templates;
 
 use crate::{Control, Result};
 
 pub struct Writer {
     pub folder: DataFolder,
     pub catalog: Catalog,
+    pub templates: Arc<Templates>,
     archive: ArchiveWriter,
     /// Taken only while a rebuild replaces it.
     index: Option<souluo_index::Writer>,
@@ -40,7 +46,10 @@ impl Writer {
         let catalog = folder.catalog()?;
         folder.activity()?.discard_unfinished_jobs()?;
         let committed = catalog.revision()?;
+        let templates = Arc::new(Templates::default());
+        templates.replace(catalog.templates()?.into_iter());
         let mut writer = Self {
+            templates,
             folder: folder.clone(),
             archive: folder.archive().writer(catalog.archive_tail()?)?,
             catalog,
@@ -88,13 +97,27 @@ impl Writer {
         page.revision = self.revision();
         page.status = prepared.exclusion.as_ref().map_or(Status::Indexed, |cause| cause.reason.status());
         (page.cause, page.target) = (prepared.exclusion, prepared.target);
-        prepared.entry.map_or(Ok(()), |entry| Ok(self.index()?.add(entry)?))
+        match prepared.indexed {
+            Some(indexed) => self.add_to_index(page, indexed),
+            None => Ok(self.catalog.delete_prints(page.id())?),
+        }
+    }
+
+    /// The caller has deleted any earlier entry, and saves the page.
+    fn add_to_index(&mut self, page: &mut Page, Indexed { entry, prints }: Indexed) -> Result<()> {
+        page.revision = self.revision();
+        if let Some(stored) = &mut page.stored {
+            entry.record().title().clone_into(&mut stored.title);
+        }
+        self.catalog.save_prints(page.id(), &prints)?;
+        Ok(self.index()?.add(entry)?)
     }
 
     /// Takes a page that has lost its stored version out of the index and the link graph. The caller saves it.
     pub fn forget(&mut self, page: &mut Page) -> Result<()> {
         page.revision = self.revision();
         self.catalog.save_links(page.id(), &PackedLinks::default())?;
+        self.catalog.delete_prints(page.id())?;
         Ok(self.index()?.delete(Key::Page(page.id()))?)
     }
 

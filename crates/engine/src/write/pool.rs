@@ -52,6 +52,7 @@ pub fn in_order<In: Send, Out: Send>(
             .into_iter()
             .flat_map(|promise| promise.recv().expect("a worker has panicked"))
             .try_for_each(consume);
+        super::release_parsers();
         consumed.and(producer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     })
 }

@@ -2,12 +2,16 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use souluo_extract::Document;
+use souluo_extract::{Context, Document, Outline, Repeated};
 use souluo_index::{Entry, PageText};
 use souluo_model::{Capture, CaptureKind, Cause, PageId, PageUrl, Reason};
+use souluo_signals::{Sketch, Template};
 use souluo_store::warc::{Digest, Encoder};
-use souluo_store::{Location, PackedLinks, Stored};
-use souluo_text::Analyzer;
+use souluo_store::{Archive, Location, PackedLinks, Page, Prints, Stored};
+use souluo_text::{Analyzer, Gap};
+
+use super::converter;
+use super::templates::{Templates, judge};
 
 /// Header values are kept up to this length. Real ones are far shorter.
 const LONGEST_VALUE: usize = 300;
@@ -21,9 +25,20 @@ pub struct Prepared {
     pub stored: Stored,
     pub links: PackedLinks,
     /// `None` for a page that is archived but not indexed; `exclusion` then says why.
-    pub entry: Option<Entry>,
+    pub indexed: Option<Indexed>,
     pub exclusion: Option<Cause>,
     pub target: Option<PageId>,
+}
+
+/// A page as it is indexed: without its site's template.
+pub struct Indexed {
+    pub entry: Entry,
+    pub prints: Prints,
+}
+
+/// Reads any capture, a binary document in a child process.
+pub fn read(capture: &Capture, link_text: &str) -> Result<Document, Cause> {
+    souluo_extract::read_with(capture, &Context { link_text, convert: &converter::convert })
 }
 
 /// One per thread.
@@ -42,7 +57,14 @@ impl Preparer {
         })
     }
 
-    pub fn page(&mut self, capture: &Capture, digest: Digest, document: &Document) -> Prepared {
+    /// Takes the site's template out of `document`.
+    pub fn page(
+        &mut self,
+        capture: &Capture,
+        digest: Digest,
+        document: &mut Document,
+        templates: &Templates,
+    ) -> Prepared {
         if let Some(target) = &document.redirect {
             return self.redirect(capture, digest, target);
         }
@@ -54,7 +76,10 @@ impl Preparer {
         prepared.stored.noarchive = document.directives.noarchive;
         if !document.directives.noindex {
             prepared.stored.fingerprint = document.fingerprint();
-            (prepared.entry, prepared.exclusion) = (Some(self.entry(capture, document)), None);
+            let outline = Outline::of(document);
+            let content = prepared.stored.fingerprint.unwrap_or(capture.url.id().0);
+            let template = templates.observe(&capture.url, content, &outline.parts());
+            (prepared.indexed, prepared.exclusion) = (Some(self.index(capture, document, &outline, &template)), None);
         }
         prepared
     }
@@ -86,9 +111,10 @@ impl Preparer {
                 canonical: None,
                 is_private: capture.is_private,
                 noarchive: false,
+                is_rendered,
             },
             links: PackedLinks::default(),
-            entry: None,
+            indexed: None,
             exclusion: Some(exclusion),
             target: None,
         }
@@ -98,13 +124,41 @@ impl Preparer {
         self.encoder.encode(capture, digest)
     }
 
-    pub fn entry(&mut self, capture: &Capture, document: &Document) -> Entry {
-        let Document { title, description, content, format, published, .. } = document;
-        let (url, fetched, is_private) = (&capture.url, capture.fetched, capture.is_private);
-        Entry::of_page(
-            &mut self.analyzer,
-            &PageText { url, title, description, content, format: *format, published: *published, fetched, is_private },
-        )
+    /// Reads a stored page again.
+    pub fn reread(&mut self, page: &Page, archive: &Archive, templates: &Templates) -> Result<Indexed, Cause> {
+        let stored = page.stored.as_ref().ok_or(Reason::NotFound)?;
+        let capture = archive.read(stored.location).map_err(|error| Reason::Unreadable.because(error))?;
+        self.guarded(|preparer| {
+            let mut document = read(&capture, page.link_text())?;
+            let outline = Outline::of(&document);
+            Ok(preparer.index(&capture, &mut document, &outline, &templates.get(page.url.site())))
+        })
+    }
+
+    fn index(&mut self, capture: &Capture, document: &mut Document, outline: &Outline, template: &Template) -> Indexed {
+        let (url, parts) = (&capture.url, outline.parts());
+        let verdict = |part| judge(template, url.id(), part);
+        outline.remove_template(document, verdict);
+        let Document { title, title_rest, category, description, content, format, published, .. } = &*document;
+        let (fetched, is_private) = (capture.fetched, capture.is_private);
+        let text = PageText {
+            url,
+            title,
+            title_rest,
+            category,
+            description,
+            content,
+            format: *format,
+            published: *published,
+            fetched,
+            is_private,
+        };
+        let entry = Entry::of_page(&mut self.analyzer, &text);
+        let units = entry.record().main_units().map(|(unit, gap)| (unit, gap >= Gap::Punctuation));
+        let sketch = Sketch::new(title, &mut content.main_runs(), units).to_bytes();
+        let [removed, kept] = [Repeated::Yes, Repeated::KeptHere]
+            .map(|wanted| parts.iter().copied().filter(|&part| verdict(part) == wanted).collect());
+        Indexed { entry, prints: Prints { sketch, parts, removed, kept, is_home: url.is_home() } }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use souluo_index::{Entry, Generation, Key};
-use souluo_model::{Anchor, PageId, Reason};
+use souluo_model::{Anchor, PageId};
 use souluo_store::Page;
 
 use super::{Preparer, Writer, in_order};
@@ -72,7 +72,7 @@ impl Writer {
         may_be_there: bool,
         control: &Control,
     ) -> Result<RebuildReport> {
-        let (folder, archive) = (&self.folder, self.folder.archive());
+        let (folder, archive, templates) = (&self.folder, self.folder.archive(), &*self.templates);
         let produce = |send: &mut dyn FnMut(Change, usize) -> bool| {
             let catalog = folder.catalog()?;
             let mut send = |change, size| if send(change, size) { Ok(()) } else { Err(Error::Interrupted) };
@@ -88,10 +88,10 @@ impl Writer {
                 Ok((!anchors.is_empty()).then(|| Entry::of_anchors(&mut preparer.analyzer, page, &anchors))),
             ),
             Change::Page(page) => {
-                let entry = page.stored.as_ref().filter(|_| page.status.is_searchable()).map(|stored| {
-                    let capture = archive.read(stored.location).map_err(|error| Reason::Unreadable.because(error))?;
-                    preparer.guarded(|preparer| Ok(preparer.entry(&capture, &souluo_extract::read(&capture)?)))
-                });
+                let entry = page
+                    .status
+                    .is_searchable()
+                    .then(|| preparer.reread(&page, &archive, templates).map(|indexed| indexed.entry));
                 (Key::Page(page.id()), entry.transpose().map_err(|cause| format!("{}: {cause}", page.url)))
             }
         };

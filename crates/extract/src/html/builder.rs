@@ -4,6 +4,7 @@ use html5gum::State;
 
 use super::hints::Hints;
 use super::layout::{Block, Image, Layout, Node, RawLink};
+use super::style::{self, Visibility};
 use super::tag::Tag;
 use super::tokens::TagToken;
 use crate::tidy::is_unspaced;
@@ -22,6 +23,9 @@ struct Context {
     emphasis: bool,
     preformatted: bool,
     hidden: bool,
+    control: bool,
+    /// Not inherited: a wrapper with a font size of 0 is a layout trick, and its children set their own.
+    concealed: bool,
     unread: bool,
 }
 
@@ -63,9 +67,15 @@ fn name_key(name: &[u8]) -> u64 {
     name.iter().take(7).fold(name.len() as u64, |key, &byte| key << 8 | u64::from(byte))
 }
 
+/// Numbers are left out, since they tell like elements apart: `post-17`.
+fn extend_path(path: u32, name: &[u8]) -> u32 {
+    let letters = name.iter().take(24).filter(|byte| !byte.is_ascii_digit());
+    letters.fold(path.rotate_left(5), |hash, &byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+}
+
 impl Builder {
     pub fn new(markup_bytes: usize) -> Self {
-        let root = Node { parent: 0, tag: Tag::Division, hints: Hints::default() };
+        let root = Node { parent: 0, tag: Tag::Division, hints: Hints::default(), path: 0 };
         let layout = Layout { text: String::with_capacity(markup_bytes / 3), nodes: vec![root], ..Layout::default() };
         Self { layout, open: Vec::new(), raw_text: None, in_block: false, pending: Pending::Nothing, time: None }
     }
@@ -122,12 +132,20 @@ impl Builder {
             self.close_implied(tag);
         }
         let mut context = self.context();
-        let mut hints = Hints::default();
+        let (mut hints, mut path) = (Hints::default(), self.layout.nodes[context.node].path);
+        context.concealed = false;
         for (name, value) in token.attributes() {
             match name {
-                b"class" | b"id" | b"role" if tag.is_block() => hints.add_name(value),
+                b"class" | b"id" | b"role" | b"itemprop" if tag.is_block() => {
+                    hints.add_name(value);
+                    path = if name == b"class" { extend_path(path, value) } else { path };
+                }
                 b"hidden" => context.hidden = true,
-                b"style" => context.hidden |= style_hides(value),
+                b"style" => match style::visibility(value) {
+                    Visibility::Shown => {}
+                    Visibility::Hidden => context.hidden = true,
+                    Visibility::Concealed => context.concealed = true,
+                },
                 _ => {}
             }
         }
@@ -137,13 +155,13 @@ impl Builder {
             Tag::Heading(level) => context.heading = level,
             Tag::Preformatted => context.preformatted = true,
             Tag::Time => self.time = token.get("datetime").map(Into::into),
-            Tag::Control => self.pending = self.pending.max(Pending::Space),
+            Tag::Control => (self.pending, context.control) = (self.pending.max(Pending::Space), true),
             _ => context.unread |= tag.hides_content(),
         }
         if tag.is_block() {
             self.end_block();
             if self.layout.nodes.len() < MAX_ELEMENTS {
-                self.layout.nodes.push(Node { parent: context.node, tag, hints });
+                self.layout.nodes.push(Node { parent: context.node, tag, hints, path: extend_path(path, &token.name) });
                 context.node = self.layout.nodes.len() - 1;
             }
         }
@@ -221,7 +239,9 @@ impl Builder {
         let context = self.context();
         match self.raw_text {
             None if context.unread => self.layout.forms.text(bytes),
-            None => self.visible_text(&String::from_utf8_lossy(bytes), context),
+            None if context.concealed => self.layout.concealed.push_str(String::from_utf8_lossy(bytes).trim()),
+            // The tokenizer was given UTF-8, and cuts it only at ASCII.
+            None => self.visible_text(std::str::from_utf8(bytes).unwrap_or_default(), context),
             Some(RawText::Title) => drop(self.layout.head.title.get_or_insert(String::from_utf8_lossy(bytes).into())),
             Some(RawText::Script { is_data }) => self.layout.head.add_script(bytes, is_data),
             Some(RawText::Dropped) => {}
@@ -251,8 +271,18 @@ impl Builder {
         match std::mem::replace(&mut self.pending, Pending::Nothing) {
             _ if !self.in_block => {
                 self.in_block = true;
-                let Context { node, heading, hidden, .. } = context;
-                blocks.push(Block { text: text.len()..text.len(), node, link_bytes: 0, heading, hidden, time: None });
+                let Context { node, heading, hidden, control: is_control, .. } = context;
+                blocks.push(Block {
+                    text: text.len()..text.len(),
+                    node,
+                    link_bytes: 0,
+                    emphasis_bytes: 0,
+                    links: 0,
+                    is_control,
+                    heading,
+                    hidden,
+                    time: None,
+                });
             }
             Pending::Nothing => {}
             Pending::SourceBreak if unspaced() => {}
@@ -269,9 +299,11 @@ impl Builder {
             block.time = block.time.take().or(self.time.take());
         }
         if let Some(link) = context.link.map(|link| &mut links[link]) {
+            block.links = block.links.saturating_add(link.text.is_empty().into());
             link.text = if link.text.is_empty() { start } else { link.text.start }..text.len();
             block.link_bytes += added;
         }
+        block.emphasis_bytes += if context.emphasis { added } else { 0 };
         match emphasis.last_mut() {
             _ if !context.emphasis => {}
             Some(last) if last.end + 1 >= start && last.start >= block.text.start => last.end = text.len(),
@@ -300,13 +332,4 @@ fn plain_length(bytes: &[u8]) -> usize {
     };
     let ends_here = |at: usize| starts_blank(at) && (bytes[at] != b' ' || at == 0 || starts_blank(at + 1));
     (0..bytes.len()).find(|&at| ends_here(at)).unwrap_or(bytes.len())
-}
-
-fn style_hides(style: &[u8]) -> bool {
-    style.split(|&byte| byte == b';').any(|declaration| {
-        let mut parts = declaration.split(|&byte| byte == b':' || byte == b'!').map(<[u8]>::trim_ascii);
-        let (property, value) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
-        (property.eq_ignore_ascii_case(b"display") && value.eq_ignore_ascii_case(b"none"))
-            || (property.eq_ignore_ascii_case(b"visibility") && value.eq_ignore_ascii_case(b"hidden"))
-    })
 }

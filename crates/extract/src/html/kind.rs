@@ -24,18 +24,24 @@ pub fn of(layout: &Layout, roles: &[Role], url: &PageUrl, has_date: bool) -> Pag
             prose_bytes += block.prose_bytes();
         }
     }
-    let address = url.as_str().to_ascii_lowercase();
-    let generator = layout.head.meta("generator").unwrap_or_default().to_ascii_lowercase();
-    let is_forum =
-        address.split(|character: char| !character.is_ascii_alphabetic()).any(|word| FORUM_WORDS.contains(&word))
-            || FORUM_SOFTWARE.iter().any(|name| generator.contains(name));
     if entries >= LEAST_ENTRIES && entry_bytes > prose_bytes {
         PageKind::List
-    } else if is_forum {
+    } else if is_forum(layout, url) {
         PageKind::Forum
     } else if has_date {
         PageKind::News
     } else {
         PageKind::Article
     }
+}
+
+pub fn is_forum(layout: &Layout, url: &PageUrl) -> bool {
+    let address = url.as_str().to_ascii_lowercase();
+    let generator = layout.head.meta("generator").unwrap_or_default().to_ascii_lowercase();
+    let names_forum = !url.is_file()
+        && address.split(|character: char| !character.is_ascii_alphabetic()).any(|word| FORUM_WORDS.contains(&word));
+    let is_described = |json: &String| json.contains("DiscussionForumPosting") || json.contains("QAPage");
+    names_forum
+        || FORUM_SOFTWARE.iter().any(|name| generator.contains(name))
+        || layout.head.structured_data.iter().any(is_described)
 }

@@ -18,6 +18,7 @@ pub struct Layout {
     pub emphasis: Vec<Range<usize>>,
     pub links: Vec<RawLink>,
     pub images: Vec<Image>,
+    pub concealed: String,
     pub head: Head,
     pub forms: Forms,
 }
@@ -26,6 +27,8 @@ pub struct Node {
     pub parent: usize,
     pub tag: Tag,
     pub hints: Hints,
+    /// A hash of the tags and classes from the root down to here, which like elements share.
+    pub path: u32,
 }
 
 /// Text between two block boundaries or line breaks.
@@ -33,6 +36,11 @@ pub struct Block {
     pub text: Range<usize>,
     pub node: usize,
     pub link_bytes: usize,
+    pub emphasis_bytes: usize,
+    /// How many links start in it.
+    pub links: u16,
+    /// Whether it starts in a button or a label.
+    pub is_control: bool,
     /// 1 to 6 in a heading, else 0.
     pub heading: u8,
     pub hidden: bool,

@@ -8,28 +8,43 @@ mod kind;
 mod layout;
 mod links;
 mod main_text;
+mod marking;
 mod published;
+mod style;
 mod tag;
+mod title;
 mod tokens;
 
 use encoding_rs::Encoding;
-use souluo_model::{Format, PageUrl};
+pub use main_text::training;
+use souluo_model::{Format, Language, PageUrl};
+pub use title::ends as title_ends;
 
-use crate::tidy::{MAX_DESCRIPTION_CHARACTERS, MAX_TITLE_CHARACTERS, one_line};
+use crate::tidy::{MAX_CATEGORY_CHARACTERS, MAX_DESCRIPTION_CHARACTERS, MAX_TITLE_CHARACTERS, one_line};
 use crate::{Barrier, Document};
 
 /// `encoding` is the one that the page came in: its links' queries are sent in it.
 pub fn read(markup: &str, url: &PageUrl, encoding: &'static Encoding) -> Document {
     let layout = tokens::parse(markup);
-    let roles = main_text::judge(&layout);
+    let naming = title::Naming::of(&layout, url);
+    let roles = main_text::judge(&layout, &naming, url);
     let resolver = links::Resolver::new(url, layout.head.base.as_deref(), encoding);
     let description = ["description", "og:description"].into_iter().find_map(|name| layout.head.meta(name));
-    let published = published::find(&layout, &roles);
+    let published = published::find(&layout, &roles, naming.headline, url);
     let mut document = Document {
         format: Format::Html,
-        title: one_line(title(&layout), MAX_TITLE_CHARACTERS),
+        title: one_line(naming.title, MAX_TITLE_CHARACTERS),
+        title_rest: one_line(&naming.rest, MAX_TITLE_CHARACTERS),
+        headline: one_line(
+            naming.headline.map_or("", |block| layout.text_of(&layout.blocks[block])),
+            MAX_TITLE_CHARACTERS,
+        ),
+        category: one_line(title::category(&layout, &naming), MAX_CATEGORY_CHARACTERS),
+        language: Language::Unknown,
+        lacks_text: None,
+        concealed: one_line(&layout.concealed, MAX_DESCRIPTION_CHARACTERS),
         description: one_line(description.unwrap_or_default(), MAX_DESCRIPTION_CHARACTERS),
-        content: main_text::mark(&layout, &roles, url.is_home()),
+        content: marking::mark(&layout, &roles, url.is_home()),
         published,
         links: resolver.links(&layout),
         directives: layout.head.directives(),
@@ -48,13 +63,4 @@ pub fn read(markup: &str, url: &PageUrl, encoding: &'static Encoding) -> Documen
     };
     document.barrier = Barrier::of(&document, url, layout.forms.has_password);
     document
-}
-
-fn title(layout: &layout::Layout) -> &str {
-    let stated = layout.head.title.as_deref().filter(|title| !title.trim().is_empty());
-    let heading = || layout.blocks.iter().filter(|block| block.heading > 0).min_by_key(|block| block.heading);
-    stated
-        .or_else(|| layout.head.meta("og:title"))
-        .or_else(|| heading().map(|block| layout.text_of(block)))
-        .unwrap_or("")
 }

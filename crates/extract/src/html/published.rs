@@ -1,8 +1,9 @@
 //! Finds the day on which a page was published.
 
-use souluo_model::Published;
+use souluo_model::{PageUrl, Published};
 
-use super::layout::Layout;
+use super::hints::Hint;
+use super::layout::{Block, Layout};
 use super::main_text::Role;
 use crate::date;
 
@@ -13,32 +14,120 @@ const META_NAMES: &[&str] = &[
     "datepublished",
     "og:published_time",
     "publish_date",
+    "publishtime",
     "citation_publication_date",
     "dcterms.issued",
     "dc.date.issued",
     "dc.date",
     "date",
 ];
-/// A byline is short, and close to the start of the main text.
-const LONGEST_BYLINE: usize = 200;
-const BLOCKS_AROUND_START: usize = 6;
+const LABELS: &[&str] = &[
+    "发布",
+    "發布",
+    "發佈",
+    "发表",
+    "發表",
+    "发稿",
+    "日期",
+    "来源",
+    "來源",
+    "作者",
+    "Published",
+    "Posted",
+    "published",
+    "posted",
+];
+/// A date after these is that of something else.
+const OTHER_LABELS: &[&str] = &[
+    "截止",
+    "今天是",
+    "版权",
+    "版權",
+    "网站更新",
+    "举办",
+    "活动时间",
+    "会议时间",
+    "讲座时间",
+    "©",
+    "opyright",
+    "eadline",
+    "oined",
+];
+/// A byline is short, and close to the headline.
+const LONGEST_BYLINE: usize = 240;
+const BLOCKS_BEFORE: usize = 4;
+const BLOCKS_AFTER: usize = 10;
+/// A notice is signed and dated in its last lines.
+const LAST_BLOCKS: usize = 4;
 
-pub fn find(layout: &Layout, roles: &[Role]) -> Option<Published> {
+pub fn find(layout: &Layout, roles: &[Role], headline: Option<usize>, url: &PageUrl) -> Option<Published> {
+    // A home page or a list shows the dates of other pages.
+    if url.is_home() && layout.links.len() > layout.blocks.len() / 2 {
+        return None;
+    }
     let in_meta = || META_NAMES.iter().find_map(|name| date::parse(layout.head.meta(name)?));
     let in_data = || {
         let mut values = layout.head.structured_data.iter().filter_map(|json| json.split("\"datePublished\"").nth(1));
         values.find_map(|value| date::parse(value.split('"').nth(1)?))
     };
-    in_meta().or_else(in_data).or_else(|| in_byline(layout, roles))
+    in_meta()
+        .or_else(in_data)
+        .or_else(|| in_byline(layout, roles, headline))
+        .or_else(|| in_url(url))
+        .or_else(|| in_signature(layout, roles))
 }
 
-fn in_byline(layout: &Layout, roles: &[Role]) -> Option<Published> {
-    let start = roles.iter().position(|role| *role == Role::Main)?;
-    let near = layout.blocks.iter().zip(roles).take(start + BLOCKS_AROUND_START);
-    near.skip(start.saturating_sub(BLOCKS_AROUND_START)).find_map(|(block, role)| {
-        let text = layout.text_of(block);
-        let is_byline = block.heading == 0 && text.len() <= LONGEST_BYLINE && !text.contains('。');
-        let stated = block.time.as_deref().and_then(date::parse);
-        stated.or_else(|| (is_byline && *role != Role::Frame).then(|| date::find(text).next())?.map(|(date, _)| date))
+/// The date in a block that is short enough to be about it, with the text before and after it.
+fn stated<'a>(layout: &'a Layout, block: &Block) -> Option<(Published, &'a str, &'a str)> {
+    let text = layout.text_of(block);
+    if let Some(date) = block.time.as_deref().and_then(date::parse) {
+        return Some((date, "", ""));
+    }
+    let (date, bytes) = (text.len() <= LONGEST_BYLINE && !text.contains('。')).then(|| date::find(text).next())??;
+    let (before, after) = (&text[..bytes.start], &text[bytes.end..]);
+    (!OTHER_LABELS.iter().any(|label| before.contains(label))).then_some((date, before, after))
+}
+
+fn in_byline(layout: &Layout, roles: &[Role], headline: Option<usize>) -> Option<Published> {
+    let text_start = roles.iter().position(|role| *role == Role::Main);
+    let near = [headline, text_start]
+        .into_iter()
+        .flatten()
+        .flat_map(|at| (at + 1..at + BLOCKS_AFTER).chain((at.saturating_sub(BLOCKS_BEFORE)..=at).rev()));
+    let dated = near.filter(|&at| at < layout.blocks.len() && Some(at) != headline).filter_map(|at| {
+        let block = &layout.blocks[at];
+        let (date, before, after) = stated(layout, block).filter(|_| !block.hidden)?;
+        let is_labelled =
+            block.time.is_some() || LABELS.iter().any(|label| before.contains(label) || after.contains(label));
+        let is_bare = before.len() + after.len() <= 45 || layout.nodes[block.node].hints.has(Hint::Byline);
+        // Beside a link, a date is that of the linked page.
+        let is_listed =
+            block.link_bytes > 30 || (at > 0 && layout.blocks[at - 1].link_bytes > 30 && Some(at - 1) != headline);
+        (is_labelled || (is_bare && !is_listed && roles[at] != Role::Frame)).then_some((!is_labelled, date))
+    });
+    dated.min_by_key(|(is_unlabelled, _)| *is_unlabelled).map(|(_, date)| date)
+}
+
+/// `/2024/03/05/`, `/2024-03/05/`, `/2024/0305/` or `t20240305_1.html`.
+fn in_url(url: &PageUrl) -> Option<Published> {
+    let numbers: Vec<_> =
+        url.path().split(|character: char| !character.is_ascii_digit()).filter(|digits| !digits.is_empty()).collect();
+    (0..numbers.len()).filter(|_| !url.is_file()).find_map(|first| {
+        let joined = |count: usize| {
+            numbers
+                .get(first..first + count)
+                .map(<[_]>::concat)
+                .filter(|digits| digits.len() == 8 && numbers[first].len() >= 4)
+        };
+        date::parse(&(1..=3).find_map(joined)?).filter(|date| (1995..2100).contains(&date.year()))
+    })
+}
+
+fn in_signature(layout: &Layout, roles: &[Role]) -> Option<Published> {
+    let end = roles.iter().rposition(|role| *role == Role::Main)? + LAST_BLOCKS / 2;
+    let last = layout.blocks.iter().zip(roles).take(end + 1).rev().take(LAST_BLOCKS + LAST_BLOCKS / 2);
+    last.filter(|(block, role)| **role != Role::Frame && block.link_bytes == 0).find_map(|(block, _)| {
+        let (date, before, after) = stated(layout, block)?;
+        (layout.text_of(block).contains('年') && after.len() <= 3 || before.contains("发布")).then_some(date)
     })
 }

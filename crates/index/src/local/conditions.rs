@@ -1,5 +1,6 @@
 //! Finds the documents of a segment that meet a condition.
 
+use souluo_model::Standings;
 use tantivy::DocId;
 use tantivy::query::{EnableScoring, PhraseQuery, Query, TermQuery};
 use tantivy::schema::IndexRecordOption;
@@ -8,7 +9,7 @@ use super::schema::term;
 use super::snapshot::SegmentView;
 use crate::entry::{List, PRIVATE_TAG, format_tag, site_tag};
 use crate::record::NO_DAY;
-use crate::{Condition, Result};
+use crate::{Condition, Key, Result};
 
 /// A bit per document.
 #[derive(Clone, Default)]
@@ -52,7 +53,7 @@ impl DocSet {
 
 impl SegmentView {
     /// May include deleted documents, but no entries of anchors.
-    pub fn meeting(&self, condition: &Condition) -> Result<DocSet> {
+    pub fn meeting(&self, condition: &Condition, standings: &Standings) -> Result<DocSet> {
         let docs = self.reader.max_doc();
         let all_pages = || DocSet::of(docs, |doc| self.holds_page(doc));
         let with_run = |list, texts: &[String]| {
@@ -61,7 +62,7 @@ impl SegmentView {
         };
         let fold = |start: DocSet, parts: &[Condition], operation: fn(u64, u64) -> u64| {
             parts.iter().try_fold(start, |mut set, part| {
-                set.combine(&self.meeting(part)?, operation);
+                set.combine(&self.meeting(part, standings)?, operation);
                 Ok(set)
             })
         };
@@ -71,12 +72,23 @@ impl SegmentView {
             Condition::InUrl(units) => with_run(List::UrlUnits, units),
             Condition::Site(host) => with_run(List::Tags, &[site_tag(host)]),
             Condition::Format(format) => with_run(List::Tags, &[format_tag(format)]),
+            Condition::CopyOf(page) => {
+                let original = standings.get(*page).map_or(*page, |standing| standing.original);
+                let group =
+                    standings.iter().filter(|standing| standing.original == original).map(|standing| standing.page);
+                let mut set = DocSet::empty(docs);
+                group
+                    .chain([*page])
+                    .filter_map(|page| self.forward.find(Key::Page(page)))
+                    .for_each(|doc| set.insert(doc));
+                Ok(set)
+            }
             Condition::Private => with_run(List::Tags, &[PRIVATE_TAG.to_owned()]),
             Condition::Published(days) => {
                 Ok(DocSet::of(docs, |doc| self.forward.day(doc) != NO_DAY && days.contains(&self.forward.day(doc))))
             }
             Condition::All(parts) => match parts.split_first() {
-                Some((first, others)) => fold(self.meeting(first)?, others, |a, b| a & b),
+                Some((first, others)) => fold(self.meeting(first, standings)?, others, |a, b| a & b),
                 None => Ok(all_pages()),
             },
             Condition::Any(parts) => fold(DocSet::empty(docs), parts, |a, b| a | b),

@@ -76,8 +76,9 @@ impl Best {
 
 impl Snapshot {
     pub fn retrieve(&self, retrieval: &Retrieval) -> Result<Candidates> {
-        let meeting =
-            |view: &SegmentView| retrieval.condition.as_ref().map(|condition| view.meeting(condition)).transpose();
+        let meeting = |view: &SegmentView| {
+            retrieval.condition.as_ref().map(|condition| view.meeting(condition, self.standings())).transpose()
+        };
         let allowed: Vec<_> = self.segments.iter().map(meeting).collect::<Result<_>>()?;
         let (anchor_probes, probes): (Vec<_>, Vec<_>) =
             retrieval.probes.iter().partition(|probe| matches!(probe.term, Term::Anchor(_)));

@@ -9,7 +9,7 @@
 //! | codes | 16 bits a unit: a common ideograph itself, or else a place in `stems` |
 //! | marks | 8 bits a unit: its field, the gap before it, and its inflection |
 //! | checkpoints | the byte offset of every 32nd unit, so that a snippet cuts only its own stretch of text again |
-//! | URL, text | |
+//! | URL, category, text | |
 
 mod read;
 mod write;
@@ -21,7 +21,7 @@ use souluo_text::{Analysis, Symbol, Token};
 pub(crate) use write::{Facts, build};
 
 const CHECKPOINT_UNITS: usize = 32;
-const HEADER_BYTES: usize = 57;
+const HEADER_BYTES: usize = 61;
 /// Sorts before every real day.
 pub(crate) const NO_DAY: i32 = i32::MIN;
 

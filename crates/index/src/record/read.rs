@@ -5,7 +5,7 @@ use std::ops::Range;
 use souluo_model::{Field, Format, PageId, Published, SiteId, Timestamp};
 use souluo_text::Gap;
 
-use super::{CHECKPOINT_UNITS, NO_DAY, UnitKey, stem_code};
+use super::{CHECKPOINT_UNITS, DIRECT, NO_DAY, UnitKey, stem_code};
 
 /// Codes are compared this many at a time, in loops that the compiler turns into vector instructions.
 const LANES: usize = 32;
@@ -27,6 +27,7 @@ pub struct Record<'a> {
     marks: &'a [u8],
     checkpoints: &'a [[u8; 4]],
     url: &'a [u8],
+    category: &'a [u8],
     text: &'a [u8],
 }
 
@@ -53,7 +54,7 @@ impl<'a> Record<'a> {
         let format = Format::from_code(take::<1>(&mut bytes)?[0])?;
         let mut size = || take(&mut bytes).map(|size| u32::from_le_bytes(size) as usize);
         let (title_units, content_start, title_bytes) = (size()?, size()?, size()?);
-        let (stems, units, url, text) = (size()?, size()?, size()?, size()?);
+        let (stems, units, url, category, text) = (size()?, size()?, size()?, size()?, size()?);
         Some(Self {
             page,
             site,
@@ -68,6 +69,7 @@ impl<'a> Record<'a> {
             marks: bytes.split_off(..units)?,
             checkpoints: bytes.split_off(..4 * units.div_ceil(CHECKPOINT_UNITS))?.as_chunks().0,
             url: bytes.split_off(..url)?,
+            category: bytes.split_off(..category)?,
             text: bytes.split_off(..text)?,
         })
     }
@@ -82,6 +84,22 @@ impl<'a> Record<'a> {
 
     pub fn title(&self) -> &'a str {
         std::str::from_utf8(&self.text[..self.title_bytes]).unwrap_or_default()
+    }
+
+    pub fn category(&self) -> &'a str {
+        std::str::from_utf8(self.category).unwrap_or_default()
+    }
+
+    /// The units of the main text, each as a number that any record gives it (an ideograph's is its code point), with
+    /// the gap before it.
+    pub fn main_units(&self) -> impl Iterator<Item = (u32, Gap)> + use<'a> {
+        let (stems, marked) = (self.stems, self.codes.iter().zip(self.marks).skip(self.content_start));
+        marked.filter(|&(_, mark)| Field::ALL[usize::from(mark & 7)].is_main_text()).map(move |(code, mark)| {
+            let code = u32::from(u16::from_le_bytes(*code));
+            let place = if code < DIRECT.start { code } else { code.wrapping_sub(DIRECT.end - DIRECT.start) };
+            let stem = stems.get(place as usize).filter(|_| !DIRECT.contains(&code));
+            (stem.map_or(code, |stem| u32::from_le_bytes(*stem)), Gap::from_code(mark >> 3))
+        })
     }
 
     pub fn published(&self) -> Option<Published> {

@@ -12,6 +12,7 @@ pub struct Facts<'a> {
     page: PageId,
     site: SiteId,
     url: &'a str,
+    category: &'a str,
     title_bytes: usize,
     fetched: Timestamp,
     day: i32,
@@ -24,6 +25,7 @@ impl<'a> Facts<'a> {
             page: page.url.id(),
             site: page.url.site(),
             url: page.url.as_str(),
+            category: page.category,
             title_bytes: page.title.len(),
             fetched: page.fetched,
             day: page.published.map_or(NO_DAY, |published| published.day()),
@@ -36,6 +38,7 @@ impl<'a> Facts<'a> {
             page,
             site: SiteId(0),
             url: "",
+            category: "",
             title_bytes: 0,
             fetched: Timestamp(0),
             day: NO_DAY,
@@ -82,8 +85,16 @@ pub fn build(analysis: &Analysis, text: &str, mut runs: impl Iterator<Item = (u8
     record.extend(facts.fetched.0.to_le_bytes());
     record.extend(facts.day.to_le_bytes());
     record.push(facts.format.code());
-    for size in [title_units, content_start, facts.title_bytes, stems.len(), tokens.len(), facts.url.len(), text.len()]
-    {
+    for size in [
+        title_units,
+        content_start,
+        facts.title_bytes,
+        stems.len(),
+        tokens.len(),
+        facts.url.len(),
+        facts.category.len(),
+        text.len(),
+    ] {
         record.extend((size as u32).to_le_bytes());
     }
     debug_assert_eq!(record.len(), HEADER_BYTES);
@@ -92,6 +103,7 @@ pub fn build(analysis: &Analysis, text: &str, mut runs: impl Iterator<Item = (u8
     record.extend_from_slice(&marks);
     record.extend(tokens.iter().step_by(CHECKPOINT_UNITS).flat_map(|token| token.start.to_le_bytes()));
     record.extend_from_slice(facts.url.as_bytes());
+    record.extend_from_slice(facts.category.as_bytes());
     record.extend_from_slice(text.as_bytes());
     record
 }

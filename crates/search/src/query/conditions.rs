@@ -1,6 +1,7 @@
 //! Turns the strict clauses of a query into conditions on pages.
 
 use souluo_index::{Condition, Term};
+use souluo_model::PageUrl;
 use souluo_text::{Analyzer, Symbol, fold_text};
 
 use super::syntax::Clause;
@@ -22,6 +23,9 @@ pub fn condition(clause: &Clause, analyzer: &mut Analyzer) -> Option<Condition> 
             "htm" => "html".to_owned(),
             name => name.to_owned(),
         }),
+        Clause::Copies(text) => {
+            PageUrl::parse(text).map_or(Condition::Any(Vec::new()), |url| Condition::CopyOf(url.id()))
+        }
         Clause::After(day) => Condition::Published(day.day()..i32::MAX),
         Clause::Before(day) => Condition::Published(i32::MIN..day.day()),
         Clause::Not(inner) => Condition::Not(Box::new(condition(inner, analyzer)?)),

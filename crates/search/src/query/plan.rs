@@ -58,6 +58,8 @@ pub struct Plan {
     pub condition: Option<Condition>,
     /// False if the query only excludes, or is empty. It then has no results.
     pub asks_for_something: bool,
+    /// Whether the query asks for copies, which then must not fold.
+    pub lists_copies: bool,
     pub statistics: Statistics,
 }
 
@@ -67,6 +69,7 @@ impl Plan {
         let mut plan = Self { statistics: snapshot.statistics(), ..Self::default() };
         let mut conditions = Vec::new();
         for clause in parse(query) {
+            plan.lists_copies |= matches!(clause, Clause::Copies(_));
             plan.add_text_of(&clause, true, &mut analyzer);
             if !matches!(clause, Clause::Words(_)) {
                 conditions.extend(condition(&clause, &mut analyzer));

@@ -11,6 +11,8 @@ pub enum Clause<'a> {
     InUrl(&'a str),
     Site(&'a str),
     Filetype(&'a str),
+    /// The page at this URL, and its copies.
+    Copies(&'a str),
     /// On or after the day.
     After(Published),
     Before(Published),
@@ -65,6 +67,7 @@ fn operator<'a>(rest: &mut &'a str) -> Option<Clause<'a>> {
     let clause = match fold_text(name).as_str() {
         "site" => Clause::Site(text),
         "filetype" => Clause::Filetype(text),
+        "copies" => Clause::Copies(text),
         "intitle" => Clause::InTitle(text),
         "inurl" => Clause::InUrl(text),
         "after" => Clause::After(first_day(text)?),

@@ -129,14 +129,12 @@ fn title(evidence: &Evidence) -> f32 {
     of_query * of_query * (distinct as f32 / record.title_units.max(1) as f32).sqrt()
 }
 
-/// Whether the query is the title.
+/// Whether the query is the title, with or without the site's name after it.
 fn whole_title(evidence: &Evidence) -> f32 {
     let Evidence { found, record, .. } = evidence;
     let units = &found.plan.units;
-    if units.is_empty()
-        || units.len() != record.title_units
-        || !(0..units.len()).all(|at| found.stands_at(record, at, at))
-    {
+    let is_whole = record.title_units > 0 && units.len() >= record.title_units && units.len() <= record.content_start;
+    if !is_whole || !(0..units.len()).all(|at| found.stands_at(record, at, at)) {
         return 0.0;
     }
     if (0..units.len()).all(|at| record.inflection(at) == units[at].inflection) { 1.0 } else { 0.5 }

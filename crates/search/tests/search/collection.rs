@@ -51,6 +51,8 @@ impl Collection {
             let text = PageText {
                 url,
                 title,
+                title_rest: "",
+                category: "",
                 description,
                 content,
                 format: Format::Html,

@@ -41,6 +41,7 @@ fn describe(page: &Inspection) -> String {
     fn text(value: &Option<impl ToString>) -> Option<String> {
         value.as_ref().map(ToString::to_string)
     }
+    let list = |urls: &[PageUrl]| urls.iter().map(PageUrl::as_str).collect::<Vec<_>>().join("\n");
     let policy = page.next_visit_policy.map(|policy| format!(" (policy: {policy})")).unwrap_or_default();
     let anchors = page.anchors.iter().map(|anchor| {
         format!("{} (pages of its site: {}, other sites: {})", anchor.text, anchor.internal, anchor.external)
@@ -49,10 +50,15 @@ fn describe(page: &Inspection) -> String {
     table([
         ("URL", Some(page.url.to_string())),
         ("Status", Some(page.status.to_string())),
-        (if page.status == Status::Indexed { "Last visit" } else { "Reason" }, text(&page.reason)),
+        (if page.status == Status::Indexed { "Note" } else { "Reason" }, text(&page.reason)),
         ("Duplicate of", text(&page.duplicate_of)),
         ("Title", text(&page.title)),
         ("Published", text(&page.published)),
+        ("Copies", Some(list(&page.copies))),
+        ("Stitched from", Some(list(&page.stitched_from))),
+        ("Attached to", text(&page.attached_to)),
+        ("Language", text(&page.language)),
+        ("Category", text(&page.category)),
         ("Kind", text(&page.kind)),
         ("Private", page.private.then(|| "shown only to searchers with a token".to_owned())),
         ("Found by", page.found_by.zip(page.depth).map(|(source, depth)| format!("{source}, at depth {depth}"))),

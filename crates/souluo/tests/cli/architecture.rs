@@ -9,15 +9,16 @@ const ALLOWED: &[(&str, &[&str])] = &[
     ("testkit", &[]),
     ("extract", &["model", "text"]),
     ("signals", &["model", "text"]),
+    ("documents", &["model"]),
     ("store", &["model"]),
     ("index", &["model", "text"]),
     ("crawl", &["model", "text", "extract", "store"]),
     ("search", &["model", "text", "index"]),
-    ("engine", &["model", "text", "extract", "signals", "store", "index", "crawl", "search"]),
+    ("engine", &["model", "text", "extract", "signals", "documents", "store", "index", "crawl", "search"]),
     ("web", &["model", "search", "engine"]),
     ("souluo", &["model", "text", "crawl", "search", "engine", "web"]),
 ];
-const WITHOUT_IO: &[&str] = &["model", "text", "extract", "signals", "search"];
+const WITHOUT_IO: &[&str] = &["model", "text", "extract", "signals", "documents", "search"];
 /// Libraries that one crate alone may know.
 const CONFINED: &[(&str, &str)] =
     &[("rusqlite", "store"), ("tantivy", "index"), ("reqwest", "crawl"), ("axum", "web"), ("anyhow", "souluo")];

@@ -17,23 +17,35 @@ pub struct SiteCounts {
     /// Later visits, and how many of them found a change.
     pub revisits: u64,
     pub changes: u64,
+    /// Searchable pages at the last `learn`, and how many of them copied another site.
+    pub judged: u64,
+    pub copied: u64,
 }
 
 impl Catalog {
     pub fn site_counts(&self, site: SiteId) -> Result<SiteCounts> {
-        let select = "SELECT known, read, text_bytes, revisits, changes FROM sites WHERE id = $1";
+        let select = "SELECT known, read, text_bytes, revisits, changes, judged, copied FROM sites WHERE id = $1";
         let counts = self.database.one(select, params![site], |row| {
             let mut next = || row.unsigned();
-            Ok(SiteCounts { known: next()?, read: next()?, text_bytes: next()?, revisits: next()?, changes: next()? })
+            Ok(SiteCounts {
+                known: next()?,
+                read: next()?,
+                text_bytes: next()?,
+                revisits: next()?,
+                changes: next()?,
+                judged: next()?,
+                copied: next()?,
+            })
         });
         counts.map(Option::unwrap_or_default)
     }
 
     pub fn save_site_counts(&self, site: SiteId, counts: SiteCounts) -> Result<()> {
-        let upsert = "INSERT INTO sites VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (id) DO UPDATE SET known = excluded.known,
+        let upsert = "INSERT INTO sites VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (id) DO UPDATE SET
+            known = excluded.known, judged = excluded.judged, copied = excluded.copied,
             read = excluded.read, text_bytes = excluded.text_bytes, revisits = excluded.revisits, changes = excluded.changes";
-        let SiteCounts { known, read, text_bytes, revisits, changes } = counts;
-        self.write(upsert, params![site, known, read, text_bytes, revisits, changes]).map(drop)
+        let SiteCounts { known, read, text_bytes, revisits, changes, judged, copied } = counts;
+        self.write(upsert, params![site, known, read, text_bytes, revisits, changes, judged, copied]).map(drop)
     }
 
     /// How far the crawler has explored a form, as it wrote that.

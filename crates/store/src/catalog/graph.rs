@@ -22,13 +22,15 @@ pub struct Node {
     pub url_length: u32,
     pub canonical: Option<PageId>,
     pub is_private: bool,
+    pub last_modified: Option<Timestamp>,
 }
 
 impl Catalog {
     /// Every page that is stored, redirects included.
     pub fn nodes(&self) -> Result<Vec<Node>> {
-        let select = "SELECT id, site, status, reason, target, first_seen, fingerprint, LENGTH(url), canonical, private
-                      FROM pages WHERE fetched IS NOT NULL";
+        let select =
+            "SELECT id, site, status, reason, target, first_seen, fingerprint, LENGTH(url), canonical, private,
+                      last_modified FROM pages WHERE fetched IS NOT NULL";
         self.database.all(select, &[], |row| {
             Ok(Node {
                 id: PageId(row.unsigned()?),
@@ -41,6 +43,7 @@ impl Catalog {
                 url_length: row.next()?,
                 canonical: row.optional_unsigned()?.map(PageId),
                 is_private: row.next()?,
+                last_modified: row.next::<Option<String>>()?.and_then(|date| Timestamp::parse_rfc2822(&date)),
             })
         })
     }

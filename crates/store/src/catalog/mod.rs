@@ -6,18 +6,22 @@
 mod frontier;
 mod graph;
 mod links;
+mod mirrors;
 mod page;
 mod pages;
 mod plan;
+mod prints;
 
 use std::path::Path;
 
 pub use frontier::SiteCounts;
 pub use graph::Node;
 pub use links::{PackedLink, PackedLinks};
-pub use page::{Page, Stored};
+pub use mirrors::Mirroring;
+pub use page::{Page, Referral, Stored};
 pub use pages::Tally;
 pub use plan::{History, Plan, Policy, Role, Source};
+pub use prints::Prints;
 use souluo_model::Standings;
 
 use crate::Result;

@@ -17,9 +17,17 @@ pub struct Page {
     pub target: Option<PageId>,
     /// The batch that last changed what the index should hold for this page; 0 if none has.
     pub revision: u64,
+    pub referral: Option<Referral>,
     /// `None` for a page that was only imported.
     pub plan: Option<Plan>,
     pub stored: Option<Stored>,
+}
+
+/// The link that led to a file: it names the file, and says what the file is attached to.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Referral {
+    pub page: PageId,
+    pub text: String,
 }
 
 /// The version of a page that the archive holds.
@@ -45,6 +53,8 @@ pub struct Stored {
     pub is_private: bool,
     /// Whether the page forbids showing a stored copy.
     pub noarchive: bool,
+    /// Whether it is what a browser made of the page.
+    pub is_rendered: bool,
 }
 
 impl Page {
@@ -56,6 +66,7 @@ impl Page {
             first_seen: now,
             target: None,
             revision: 0,
+            referral: None,
             plan: None,
             stored: None,
         }
@@ -63,6 +74,11 @@ impl Page {
 
     pub fn id(&self) -> PageId {
         self.url.id()
+    }
+
+    /// Empty if none is known.
+    pub fn link_text(&self) -> &str {
+        self.referral.as_ref().map_or("", |referral| &referral.text)
     }
 
     pub fn leave_out(&mut self, cause: Cause) {

@@ -4,15 +4,15 @@ use std::sync::LazyLock;
 
 use souluo_model::{Cause, PageId, PageUrl, Published, Reason, Status, Timestamp};
 
-use super::{Catalog, Page, Plan, Stored};
+use super::{Catalog, Page, Plan, Referral, Stored};
 use crate::database::{Row, params};
 use crate::{Error, Location, Result};
 
 /// In the order in which `read_page` and `save_page` take them.
-pub(super) const COLUMNS: &str = "url, status, reason, detail, first_seen, target, revision, \
+pub(super) const COLUMNS: &str = "url, status, reason, detail, first_seen, target, revision, referrer, link_text, \
     priority, next_visit, plan, \
     fetched, archive_file, archive_offset, archive_length, ip, content_type, size, last_modified, etag, digest, \
-    fingerprint, title, published, canonical, private, noarchive";
+    fingerprint, title, published, canonical, private, noarchive, rendered";
 
 static SELECT_BY_ID: LazyLock<String> = LazyLock::new(|| format!("SELECT {COLUMNS} FROM pages WHERE id = $1"));
 
@@ -51,6 +51,8 @@ impl Catalog {
             page.first_seen,
             page.target,
             page.revision,
+            page.referral.as_ref().map(|referral| referral.page),
+            page.referral.as_ref().map(|referral| referral.text.as_str()),
             plan.and_then(|plan| plan.priority),
             plan.and_then(|plan| plan.next_visit),
             packed_plan.as_deref(),
@@ -70,6 +72,7 @@ impl Catalog {
             stored.and_then(|stored| stored.canonical),
             stored.map(|stored| stored.is_private),
             stored.map(|stored| stored.noarchive),
+            stored.map(|stored| stored.is_rendered),
         ];
         self.write(&UPSERT, values).map(drop)
     }
@@ -115,6 +118,7 @@ pub(super) fn read_page(row: &mut Row) -> Result<Page> {
         first_seen: Timestamp(row.next()?),
         target: row.optional_unsigned()?.map(PageId),
         revision: row.unsigned()?,
+        referral: row.optional_unsigned()?.zip(row.next()?).map(|(page, text)| Referral { page: PageId(page), text }),
         plan: read_plan(row)?,
         stored: read_stored(row)?,
     })
@@ -144,5 +148,6 @@ fn read_stored(row: &mut Row) -> Result<Option<Stored>> {
         canonical: row.optional_unsigned()?.map(PageId),
         is_private: row.next()?,
         noarchive: row.next()?,
+        is_rendered: row.next()?,
     }))
 }

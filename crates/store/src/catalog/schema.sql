@@ -6,7 +6,14 @@ CREATE TABLE facts (name TEXT PRIMARY KEY, value BLOB NOT NULL);
 CREATE TABLE seeds (url TEXT PRIMARY KEY, options TEXT NOT NULL);
 
 CREATE TABLE sites (id BIGINT PRIMARY KEY, known BIGINT NOT NULL, read BIGINT NOT NULL, text_bytes BIGINT NOT NULL,
-                    revisits BIGINT NOT NULL, changes BIGINT NOT NULL);
+                    revisits BIGINT NOT NULL, changes BIGINT NOT NULL, judged BIGINT NOT NULL, copied BIGINT NOT NULL);
+
+CREATE TABLE homes (outline BIGINT PRIMARY KEY, origin TEXT NOT NULL);
+CREATE INDEX homes_by_origin ON homes (origin);
+
+CREATE TABLE mirrors (site BIGINT PRIMARY KEY, origin TEXT NOT NULL, source_site BIGINT NOT NULL, source TEXT NOT NULL,
+                      agreements BIGINT NOT NULL, differences BIGINT NOT NULL);
+CREATE INDEX mirrors_by_source ON mirrors (source_site);
 
 CREATE TABLE forms (id BIGINT PRIMARY KEY, state TEXT NOT NULL);
 
@@ -20,6 +27,9 @@ CREATE TABLE pages (
     first_seen BIGINT NOT NULL,
     target BIGINT,
     revision BIGINT NOT NULL,
+    -- The page that first linked to what may be an attachment, and its words for it.
+    referrer BIGINT,
+    link_text TEXT,
     -- The crawler's plan: NULL for a page that was only imported.
     priority BIGINT,
     next_visit BIGINT,
@@ -40,7 +50,8 @@ CREATE TABLE pages (
     published BIGINT,
     canonical BIGINT,
     private BIGINT,
-    noarchive BIGINT
+    noarchive BIGINT,
+    rendered BIGINT
 );
 
 -- The frontier: pages with a priority wait to be fetched now; the others wait for their next visit.
@@ -50,3 +61,6 @@ CREATE INDEX pages_scheduled ON pages (next_visit) WHERE priority IS NULL AND ne
 CREATE TABLE links (page BIGINT PRIMARY KEY, packed BLOB NOT NULL);
 
 CREATE TABLE anchors (page BIGINT PRIMARY KEY, revision BIGINT NOT NULL, packed BLOB NOT NULL);
+
+CREATE TABLE prints (page BIGINT PRIMARY KEY, sketch BLOB NOT NULL, parts BLOB NOT NULL, removed BLOB NOT NULL,
+                     kept BLOB NOT NULL, home BIGINT NOT NULL);

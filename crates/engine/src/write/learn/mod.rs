@@ -1,0 +1,187 @@
+//! `learn`: what only the whole collection can tell. Templates, link rank, copies and anchor text.
+
+mod copies;
+mod templates;
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+use souluo_index::{Entry, Key};
+use souluo_model::{PageId, Reason, SiteId, Standing, Standings, Status};
+use souluo_signals::{AnchorTally, Graph, Sketch, pagerank};
+use souluo_store::Node;
+use souluo_text::Analyzer;
+
+use super::Writer;
+use crate::{Control, Progress, Result};
+
+const MOST_REDIRECTS: usize = 10;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct LearnReport {
+    pub pages: usize,
+    pub links: usize,
+    pub copies: usize,
+    /// Pages that were indexed again, because their site's template has changed.
+    pub reread: usize,
+    /// Per site: its searchable pages, and how many of them copy another site.
+    #[serde(skip)]
+    pub copying: HashMap<SiteId, (u64, u64)>,
+}
+
+/// The fetched pages, numbered from 0 in the order of first sight.
+struct Collection {
+    pages: Vec<Node>,
+    /// A redirect has the number of the page that it ends at.
+    numbers: HashMap<PageId, u32>,
+}
+
+impl Collection {
+    fn new(nodes: Vec<Node>) -> Self {
+        let redirects: HashMap<_, _> = nodes
+            .iter()
+            .filter(|node| node.status == Status::Redirect)
+            .filter_map(|node| Some((node.id, node.target?)))
+            .collect();
+        // A page that is not indexed still passes its link rank on.
+        let mut pages: Vec<_> = nodes
+            .into_iter()
+            .filter(|node| node.status.is_searchable() || node.reason == Some(Reason::Noindex))
+            .collect();
+        pages.sort_by_key(|page| page.first_seen);
+        let mut numbers: HashMap<_, _> = pages.iter().map(|page| page.id).zip(0..).collect();
+        for (&source, &target) in &redirects {
+            let mut chain = std::iter::successors(Some(target), |hop| redirects.get(hop).copied()).take(MOST_REDIRECTS);
+            if let Some(number) = chain.find_map(|hop| numbers.get(&hop).copied()) {
+                numbers.insert(source, number);
+            }
+        }
+        Self { pages, numbers }
+    }
+
+    /// The number of the page itself, and not of one that it redirects to.
+    fn number(&self, page: PageId) -> Option<usize> {
+        self.numbers.get(&page).map(|&number| number as usize).filter(|&number| self.pages[number].id == page)
+    }
+
+    fn node(&self, page: PageId) -> Option<&Node> {
+        self.number(page).map(|number| &self.pages[number])
+    }
+}
+
+impl Writer {
+    pub fn learn(&mut self, control: &Control) -> Result<LearnReport> {
+        control.report(Progress::Learning);
+        let collection = Collection::new(self.catalog.nodes()?);
+        let reread = self.learn_templates(&collection, control)?;
+        let graph = self.read_graph(&collection)?;
+        let rank = pagerank(&graph);
+        let copies::Copies { originals, stitched } =
+            copies::find(&collection.pages, &self.read_sketches(&collection)?, &rank);
+        let revision = self.revision();
+        self.catalog.set_standings(&standings(&collection.pages, &originals, &graph, &rank), revision)?;
+        self.catalog.set_stitched(&stitched)?;
+        let anchors = self.read_anchors(&collection, &originals)?;
+        self.save_anchors(&collection, anchors, revision)?;
+        let mut report = LearnReport { pages: graph.pages(), links: graph.links(), reread, ..LearnReport::default() };
+        for (page, original) in collection.pages.iter().zip(originals).filter(|(page, _)| page.status.is_searchable()) {
+            let original = Some(&collection.pages[original]).filter(|original| original.id != page.id);
+            report.copies += usize::from(original.is_some());
+            let (judged, copied) = report.copying.entry(page.site).or_default();
+            (*judged, *copied) =
+                (*judged + 1, *copied + u64::from(original.is_some_and(|original| original.site != page.site)));
+            if original.map(|original| original.id) != page.target {
+                self.catalog.set_original(page.id, original.map(|original| original.id))?;
+            }
+        }
+        self.publish()?;
+        Ok(report)
+    }
+
+    fn read_graph(&self, collection: &Collection) -> Result<Graph> {
+        let (mut graph, mut targets) = (Graph::new(collection.pages.len()), Vec::new());
+        self.catalog.each_link_list(|page, links| {
+            let Some(source) = collection.number(page) else { return };
+            targets.clear();
+            targets.extend(links.filter(|link| !link.nofollow).filter_map(|link| collection.numbers.get(&link.target)));
+            graph.add(source as u32, &mut targets);
+        })?;
+        Ok(graph)
+    }
+
+    fn read_sketches(&self, collection: &Collection) -> Result<Vec<(SiteId, Sketch)>> {
+        let mut sketches: Vec<_> = collection.pages.iter().map(|page| (page.site, Sketch::default())).collect();
+        self.catalog.each_prints(|page, prints| {
+            if let Some(number) = collection.number(page) {
+                sketches[number].1 = Sketch::from_bytes(&prints.sketch);
+            }
+        })?;
+        Ok(sketches)
+    }
+
+    /// The words of links to a copy count for its original.
+    fn read_anchors(&self, collection: &Collection, originals: &[usize]) -> Result<AnchorTally> {
+        let (pages, mut anchors) = (&collection.pages, AnchorTally::new(collection.pages.len()));
+        self.catalog.each_link_list(|page, links| {
+            // A copy only repeats its original's words.
+            let Some(from) =
+                collection.number(page).filter(|&source| originals[source] == source).map(|source| &pages[source])
+            else {
+                return;
+            };
+            for link in links.filter(|link| !link.nofollow && !link.text.is_empty()) {
+                let Some(original) = collection.numbers.get(&link.target).map(|&target| originals[target as usize])
+                else {
+                    continue;
+                };
+                let to = &pages[original];
+                // A private page's words must not make a public page findable.
+                if to.id != from.id && (to.is_private || !from.is_private) {
+                    anchors.add(original as u32, link.text, Some(from.site).filter(|&site| site != to.site));
+                }
+            }
+        })?;
+        Ok(anchors)
+    }
+
+    /// Rewrites only the lists that differ from the last time.
+    fn save_anchors(&mut self, collection: &Collection, mut tally: AnchorTally, revision: u64) -> Result<()> {
+        let mut earlier = self.catalog.anchor_digests()?;
+        let mut analyzer = Analyzer::default();
+        for (number, page) in collection.pages.iter().enumerate().filter(|(_, page)| page.status.is_searchable()) {
+            let (anchors, before) = (tally.take(number as u32), earlier.remove(&page.id));
+            if before == souluo_store::Catalog::anchor_digest(&anchors) {
+                continue;
+            }
+            self.catalog.save_anchors(page.id, &anchors, revision)?;
+            if before.is_some() {
+                self.index()?.delete(Key::Anchors(page.id))?;
+            }
+            if !anchors.is_empty() {
+                self.index()?.add(Entry::of_anchors(&mut analyzer, page.id, &anchors))?;
+            }
+        }
+        for page in earlier.into_keys() {
+            self.catalog.save_anchors(page, &[], revision)?;
+            self.index()?.delete(Key::Anchors(page))?;
+        }
+        Ok(())
+    }
+}
+
+fn standings(pages: &[Node], originals: &[usize], graph: &Graph, rank: &[f64]) -> Standings {
+    let inlinks = graph.inlinks();
+    // An original has the credit of the links to its copies, but not the rank that every page starts with.
+    let floor = rank.iter().copied().fold(f64::MAX, f64::min);
+    let mut credit = rank.to_vec();
+    for (copy, &original) in originals.iter().enumerate().filter(|&(copy, &original)| copy != original) {
+        credit[original] += rank[copy] - floor;
+    }
+    let standing = |(number, page): (usize, &Node)| Standing {
+        page: page.id,
+        original: pages[originals[number]].id,
+        pagerank: rank[number] as f32,
+        authority: (credit[number] * pages.len() as f64) as f32,
+        inlinks: inlinks[number],
+    };
+    Standings::new(pages.iter().enumerate().map(standing).collect())
+}

@@ -1,0 +1,96 @@
+//! What `learn` compares pages by, and the templates and findings that it derives.
+
+use std::collections::BTreeMap;
+
+use souluo_model::{PageId, SiteId};
+
+use super::Catalog;
+use crate::Result;
+use crate::database::params;
+
+/// A page's text, reduced for comparison with others.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Prints {
+    /// As `souluo_signals::Sketch` packs it.
+    pub sketch: Vec<u8>,
+    /// Hashes of the parts that may be template.
+    pub parts: Vec<u32>,
+    /// Those of them that the page was indexed without, and those that it keeps for the whole site.
+    pub removed: Vec<u32>,
+    pub kept: Vec<u32>,
+    pub is_home: bool,
+}
+
+fn pack(numbers: &[u32]) -> Vec<u8> {
+    numbers.iter().flat_map(|number| number.to_le_bytes()).collect()
+}
+
+fn unpack(bytes: &[u8]) -> Vec<u32> {
+    bytes.as_chunks().0.iter().map(|number| u32::from_le_bytes(*number)).collect()
+}
+
+impl Catalog {
+    pub fn save_prints(&self, page: PageId, prints: &Prints) -> Result<()> {
+        let upsert = "INSERT INTO prints VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (page) DO UPDATE SET sketch = excluded.sketch,
+                      parts = excluded.parts, removed = excluded.removed, kept = excluded.kept, home = excluded.home";
+        let [parts, removed, kept] = [&prints.parts, &prints.removed, &prints.kept].map(|numbers| pack(numbers));
+        self.write(upsert, params![page, &prints.sketch[..], &parts[..], &removed[..], &kept[..], prints.is_home])
+            .map(drop)
+    }
+
+    pub fn delete_prints(&self, page: PageId) -> Result<()> {
+        self.write("DELETE FROM prints WHERE page = $1", params![page]).map(drop)
+    }
+
+    pub fn each_prints(&self, mut visit: impl FnMut(PageId, Prints)) -> Result<()> {
+        self.database.each("SELECT page, sketch, parts, removed, kept, home FROM prints", &[], |row| {
+            let (page, sketch) = (PageId(row.unsigned()?), row.next()?);
+            visit(
+                page,
+                Prints {
+                    sketch,
+                    parts: unpack(row.bytes()?),
+                    removed: unpack(row.bytes()?),
+                    kept: unpack(row.bytes()?),
+                    is_home: row.next()?,
+                },
+            );
+            Ok(())
+        })
+    }
+
+    /// Per site, each part of its template with the page that keeps it.
+    pub fn templates(&self) -> Result<BTreeMap<SiteId, BTreeMap<u32, PageId>>> {
+        let mut templates = BTreeMap::<_, BTreeMap<_, _>>::new();
+        for row in self.fact("templates")?.unwrap_or_default().as_chunks::<8>().0.as_chunks::<3>().0 {
+            let [site, part, keeper] = row.map(u64::from_le_bytes);
+            templates.entry(SiteId(site)).or_default().insert(part as u32, PageId(keeper));
+        }
+        Ok(templates)
+    }
+
+    pub fn set_templates(&self, templates: &BTreeMap<SiteId, BTreeMap<u32, PageId>>) -> Result<()> {
+        let rows = templates
+            .iter()
+            .flat_map(|(site, parts)| parts.iter().flat_map(|(&part, keeper)| [site.0, part.into(), keeper.0]));
+        self.set_fact("templates", &rows.flat_map(u64::to_le_bytes).collect::<Vec<_>>())
+    }
+
+    /// The pages that a stitched page is made of.
+    pub fn stitched_from(&self, page: PageId) -> Result<Vec<PageId>> {
+        let pairs = self.fact("stitched")?.unwrap_or_default();
+        let pairs = pairs
+            .as_chunks::<8>()
+            .0
+            .as_chunks::<2>()
+            .0
+            .iter()
+            .map(|pair| pair.map(|id| PageId(u64::from_le_bytes(id))));
+        Ok(pairs.filter(|[stitched, _]| *stitched == page).map(|[_, source]| source).collect())
+    }
+
+    /// Replaces all: each stitched page with each of its sources.
+    pub fn set_stitched(&self, pairs: &[[PageId; 2]]) -> Result<()> {
+        self.set_fact("stitched", &pairs.as_flattened().iter().flat_map(|id| id.0.to_le_bytes()).collect::<Vec<_>>())
+    }
+}
