@@ -43,6 +43,15 @@ impl Engine {
         Library::open(self)
     }
 
+    /// An analyser with the operator's words and the learnt ones. The folder need not exist.
+    pub fn analyzer(path: &Path) -> Result<souluo_text::Analyzer> {
+        let habits = match DataFolder::open(path) {
+            Err(souluo_store::Error::NoData(_)) => souluo_model::Habits::default(),
+            folder => folder?.catalog()?.habits()?,
+        };
+        Ok(souluo_search::Knowledge::new(crate::rules::of_folder(path)?, habits.into(), 0).analyzer())
+    }
+
     /// Settles whether each bare host is reached by HTTPS or HTTP, which takes a request.
     pub fn crawl_order(&self, seeds: &[Seed], options: SiteSettings, refresh: bool) -> Result<CrawlOrder> {
         let seeds = Network::settle_seeds(seeds, &options, &self.settings.crawl)?;

@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use souluo_crawl::{CrawlSettings, RevisitSettings, SiteSettings, Strategy};
 
-use crate::text_file::read_text;
+use crate::text_file::{plain_toml_error, read_toml};
 use crate::{Error, Result};
 
 #[derive(Debug, Clone)]
@@ -19,11 +19,22 @@ pub struct Settings {
     pub listen: String,
     /// Result lists.
     pub cache_size: usize,
+    /// How long searches and clicks are kept. With 0, none are logged.
+    pub log_days: u16,
+    /// Whether a visitor's address is the last in `X-Forwarded-For`.
+    pub behind_proxy: bool,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { crawl: CrawlSettings::default(), refresh: false, listen: "127.0.0.1:7788".to_owned(), cache_size: 2000 }
+        Self {
+            crawl: CrawlSettings::default(),
+            refresh: false,
+            listen: "127.0.0.1:7788".to_owned(),
+            cache_size: 2000,
+            log_days: 90,
+            behind_proxy: false,
+        }
     }
 }
 
@@ -33,6 +44,8 @@ impl Default for Settings {
 struct File {
     listen: Option<String>,
     cache_size: Option<usize>,
+    log_days: Option<u16>,
+    behind_proxy: Option<bool>,
     strategy: Option<Strategy>,
     big_sites: Option<Vec<String>>,
     connections: Option<NonZeroUsize>,
@@ -47,23 +60,21 @@ struct File {
 }
 
 impl Settings {
+    pub(crate) fn first_logged_day(&self, now: souluo_model::Timestamp) -> i32 {
+        now.day() + 1 - i32::from(self.log_days)
+    }
+
     /// The defaults, if the folder or the file does not exist.
     pub fn load(data_folder: &Path) -> Result<Self> {
         let path = data_folder.join("souluo.toml");
         if !path.exists() {
             return Ok(Self::default());
         }
-        let text = read_text(&path)?;
-        // The parser's own message quotes the line, which may hold a password.
-        let file: File = toml::from_str(&text).map_err(|error| {
-            let line =
-                error.span().map_or(1, |span| 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count());
-            Error::file(&path, format!("line {line}: {}", error.message()))
-        })?;
+        let file: File = read_toml(&path)?;
         let defaults = file
             .defaults
             .try_into()
-            .map_err(|error: toml::de::Error| Error::file(&path, error.to_string().trim().replace('\n', " ")))?;
+            .map_err(|error: toml::de::Error| Error::file(&path, plain_toml_error(error.to_string().trim())))?;
         let timeout = file.timeout.map(|seconds| {
             let timeout = Duration::try_from_secs_f64(seconds)
                 .ok()
@@ -90,6 +101,8 @@ impl Settings {
             refresh: file.refresh.unwrap_or(usual.refresh),
             listen: file.listen.unwrap_or(usual.listen),
             cache_size: file.cache_size.unwrap_or(usual.cache_size),
+            log_days: file.log_days.unwrap_or(usual.log_days),
+            behind_proxy: file.behind_proxy.unwrap_or(usual.behind_proxy),
         })
     }
 }

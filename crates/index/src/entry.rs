@@ -100,6 +100,11 @@ impl Entry {
         entry.list(List::Tags).push_str(&(format_tag(page.format.name()) + " "));
         if page.is_private {
             entry.list(List::Tags).push_str(&format!("{PRIVATE_TAG} "));
+        } else if (1..=LONGEST_COMPLETION).contains(&page.title.len()) {
+            entry.list(List::Tags).push_str(&(title_tag(page.title) + " "));
+        }
+        if !page.category.is_empty() {
+            entry.list(List::Tags).push_str(&(category_tag(page.category) + " "));
         }
         entry
     }
@@ -138,6 +143,22 @@ impl Entry {
 }
 
 pub(crate) const PRIVATE_TAG: &str = "private";
+
+/// In bytes. A longer title is not offered as a completion.
+const LONGEST_COMPLETION: usize = 200;
+
+pub(crate) fn title_tag(title: &str) -> String {
+    text_tag("title", title)
+}
+
+pub(crate) fn category_tag(category: &str) -> String {
+    text_tag("category", category)
+}
+
+/// A space would end the term.
+fn text_tag(kind: &str, text: &str) -> String {
+    format!("{kind}:{}", souluo_text::fold_query(text).replace(' ', "\t"))
+}
 
 pub(crate) fn site_tag(host: &str) -> String {
     format!("site:{host}")

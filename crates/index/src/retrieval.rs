@@ -40,6 +40,7 @@ pub enum Condition {
     /// On this host or below it.
     Site(String),
     Format(String),
+    Category(String),
     /// This page, and those that copy it or its original.
     CopyOf(PageId),
     /// Fetched with credentials.
@@ -71,11 +72,13 @@ pub struct Retrieval {
     pub limit: usize,
     /// How many more candidates may come from anchor text alone.
     pub anchor_limit: usize,
+    /// Pages that are candidates whatever their words, if they meet the condition.
+    pub favourites: Vec<PageId>,
 }
 
 #[derive(Debug, Clone, Default)]
 pub struct Candidates {
-    /// Best first, then those found by anchor text.
+    /// Best first, then those found by anchor text, then the favourites.
     pub pages: Vec<Candidate>,
     /// How many pages cover every needed word with their own text.
     pub full_matches: u64,

@@ -3,9 +3,11 @@
 mod capture;
 mod coded;
 mod content;
+mod habits;
 mod id;
 mod link;
 mod page_url;
+mod penalty;
 mod published;
 mod standing;
 mod status;
@@ -17,9 +19,11 @@ pub use id::{PageId, SiteId};
 pub use link::{Anchor, Link};
 pub use page_url::{MAX_URL_BYTES, PageUrl, UrlError};
 pub use published::Published;
-pub use standing::{Standing, Standings};
+pub use standing::{LinkCounts, Standing, Standings};
 pub use status::{Cause, Reason, Status};
 pub use time::Timestamp;
 
+pub use habits::Habits;
+pub use penalty::{Finding, Penalties, Penalty};
 #[doc(hidden)]
 pub use serde;

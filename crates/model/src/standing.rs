@@ -1,6 +1,6 @@
 //! What the collection as a whole says about each page.
 
-use crate::PageId;
+use crate::{PageId, Penalties};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Standing {
@@ -11,7 +11,17 @@ pub struct Standing {
     pub pagerank: f32,
     /// Link rank for scoring, as a multiple of the average page's.
     pub authority: f32,
-    pub inlinks: u32,
+    pub links: LinkCounts,
+    pub penalties: Penalties,
+}
+
+/// Followed links between fetched pages. Several from one page to another count once.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct LinkCounts {
+    pub inbound: u32,
+    /// Those of the inbound links that come from the page's own site.
+    pub internal: u32,
+    pub outbound: u32,
 }
 
 impl Standing {
@@ -26,7 +36,7 @@ impl Standing {
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Standings(Vec<u8>);
 
-const ROW_BYTES: usize = 28;
+const ROW_BYTES: usize = 37;
 
 impl Standings {
     pub fn new(mut standings: Vec<Standing>) -> Self {
@@ -37,7 +47,9 @@ impl Standings {
             bytes.extend(standing.original.0.to_le_bytes());
             bytes.extend(standing.pagerank.to_le_bytes());
             bytes.extend(standing.authority.to_le_bytes());
-            bytes.extend(standing.inlinks.to_le_bytes());
+            let LinkCounts { inbound, internal, outbound } = standing.links;
+            bytes.extend([inbound, internal, outbound].map(u32::to_le_bytes).as_flattened());
+            bytes.push(standing.penalties.0);
         }
         Self(bytes)
     }
@@ -66,7 +78,12 @@ fn read(row: &[u8; ROW_BYTES]) -> Standing {
         original: PageId(u64::from_le_bytes(part(row, 8))),
         pagerank: f32::from_le_bytes(part(row, 16)),
         authority: f32::from_le_bytes(part(row, 20)),
-        inlinks: u32::from_le_bytes(part(row, 24)),
+        links: LinkCounts {
+            inbound: u32::from_le_bytes(part(row, 24)),
+            internal: u32::from_le_bytes(part(row, 28)),
+            outbound: u32::from_le_bytes(part(row, 32)),
+        },
+        penalties: Penalties(row[36]),
     }
 }
 

@@ -1,15 +1,24 @@
 //! A query to ranked results: parsing, scoring from forward records, snippets, and the cache.
 
+mod answer;
+mod facets;
+mod knowledge;
 mod query;
 mod ranking;
 mod request;
 mod results;
+mod rewrite;
+mod rules;
 mod score;
 mod searcher;
 mod snippet;
+mod suggest;
 
+pub use facets::{Count, Facets};
+pub use knowledge::Knowledge;
 pub use request::{MAX_LIMIT, MAX_OFFSET, MAX_QUERY_CHARACTERS, Request, Sort};
 pub use results::{Explanation, Hit, Results};
+pub use rules::{Rules, WrittenRules};
 pub use searcher::Searcher;
 
 #[derive(Debug, thiserror::Error)]

@@ -4,12 +4,12 @@
 //! far. The tail never reorders the head, so paging repeats and loses nothing.
 
 use foldhash::{HashMap, HashSet};
-use souluo_index::{Candidate, Key, Order, Record, Snapshot};
-use souluo_model::PageId;
+use souluo_index::{Candidate, Candidates, Key, Order, Record, Snapshot};
+use souluo_model::{PageId, SiteId};
 
 use crate::query::{Plan, Reach};
-use crate::score::{Evidence, Matcher};
-use crate::{MAX_LIMIT, MAX_OFFSET, Result, Sort};
+use crate::score::{CROWDING, Evidence, Matcher};
+use crate::{MAX_LIMIT, MAX_OFFSET, Request, Result, Sort};
 
 /// Candidates scored for the head, by their own text and by anchor text alone.
 const HEAD: usize = 50;
@@ -22,6 +22,11 @@ const ENOUGH_FULL_MATCHES: usize = 10;
 /// The least share of the query, by rarity of its units, that such a page must have.
 const LEAST_COVERAGE: f32 = 0.3;
 
+/// The same, for a page that has only scattered characters of it: 火车 is no answer to 火锅.
+const LEAST_SCATTERED_COVERAGE: f32 = 0.6;
+/// A site's hits move down after this many, and are half as far down as they can go after as many again.
+const UNCROWDED_HITS: f32 = 3.0;
+
 /// A copy that scores this many times its original is found by what it does not copy, and is shown in its place.
 const COPY_LEAD: f32 = 1.4;
 
@@ -30,6 +35,10 @@ pub struct Ranked {
     pub candidate: Candidate,
     pub score: f32,
     pub similar: u32,
+    /// Which reading of the query found it.
+    pub reading: usize,
+    pub crowding: f32,
+    site: SiteId,
     day: i32,
     original: PageId,
     is_full_match: bool,
@@ -46,54 +55,109 @@ pub struct Ranking {
     scored: HashSet<PageId>,
 }
 
+impl Ranking {
+    pub fn full_matches(&self) -> usize {
+        self.list.iter().filter(|ranked| ranked.is_full_match).count()
+    }
+}
+
 pub struct Ranker<'a> {
-    pub snapshot: &'a Snapshot,
-    pub plan: &'a Plan,
-    pub sort: Sort,
-    pub collapse: bool,
+    snapshot: &'a Snapshot,
+    /// One for each reading of the query.
+    plans: &'a [Plan<'a>],
+    sort: Sort,
+    collapse: bool,
+}
+
+/// The candidates of all readings.
+#[derive(Default)]
+struct Found {
+    /// Each page once, by the reading that suits it best.
+    scored: Vec<Ranked>,
+    candidates: usize,
+    /// Of the reading that has most.
+    full_matches: u64,
+    is_cut: bool,
 }
 
 impl<'a> Ranker<'a> {
+    pub fn new(snapshot: &'a Snapshot, plans: &'a [Plan<'a>], request: &Request) -> Self {
+        Self { snapshot, plans, sort: request.sort, collapse: request.collapse }
+    }
+
     pub fn head(&self) -> Result<Ranking> {
-        let mut ranking = Ranking { is_complete: true, ..Ranking::default() };
-        if !self.plan.asks_for_something {
-            return Ok(ranking);
-        }
-        // By date, a page found late could belong anywhere in the list, so the head looks as widely as the tail.
-        let reach = if self.sort == Sort::Date { Reach::Runs } else { Reach::Words };
-        let mut found = self.retrieve(reach, HEAD, HEAD_BY_ANCHORS)?;
-        if self.sort == Sort::Relevance && found.pages.len() < HEAD && self.plan.has_chinese_words() {
-            found = self.retrieve(Reach::Characters, HEAD, HEAD_BY_ANCHORS)?;
-        }
-        let mut scored = self.score(&found.pages, &mut ranking.scored)?;
+        let mut ranking = Ranking::default();
+        let Found { mut scored, candidates, full_matches, is_cut } = self.find(&mut ranking.scored, |plan| {
+            // By date, a page found late could belong anywhere in the list, so the head looks as widely as the tail.
+            let reach = if self.sort == Sort::Date { Reach::Runs } else { Reach::Words };
+            let found = self.retrieve(plan, reach, HEAD, HEAD_BY_ANCHORS)?;
+            if self.sort == Sort::Relevance && found.pages.len() < HEAD && plan.has_chinese_words() {
+                return self.retrieve(plan, Reach::Characters, HEAD, HEAD_BY_ANCHORS);
+            }
+            Ok(found)
+        })?;
         if scored.iter().filter(|ranked| ranked.is_full_match).count() >= ENOUGH_FULL_MATCHES || self.sort == Sort::Date
         {
             scored.retain(|ranked| ranked.is_full_match);
         }
-        let dropped = found.pages.len().saturating_sub(scored.len());
+        let dropped = candidates.saturating_sub(scored.len());
         let all_are_full = dropped == 0 && scored.iter().all(|ranked| ranked.is_full_match);
+        self.spread_sites(&mut scored);
         let folded = self.append(scored, &mut ranking.list);
-        ranking.has_tail = found.full_matches > HEAD as u64 || (found.is_cut && all_are_full);
+        ranking.has_tail = full_matches > HEAD as u64 || (is_cut && all_are_full);
         ranking.is_complete = !ranking.has_tail;
-        let estimate = if ranking.has_tail { found.full_matches.saturating_sub((dropped + folded) as u64) } else { 0 };
+        let estimate = if ranking.has_tail { full_matches.saturating_sub((dropped + folded) as u64) } else { 0 };
         ranking.total = estimate.max(ranking.list.len() as u64);
         Ok(ranking)
     }
 
     pub fn add_tail(&self, ranking: &mut Ranking) -> Result<()> {
-        let found = self.retrieve(Reach::Runs, TAIL, TAIL_BY_ANCHORS)?;
-        let mut scored = self.score(&found.pages, &mut ranking.scored)?;
-        scored.retain(|ranked| ranked.is_full_match);
-        self.append(scored, &mut ranking.list);
+        let mut found =
+            self.find(&mut ranking.scored, |plan| self.retrieve(plan, Reach::Runs, TAIL, TAIL_BY_ANCHORS))?;
+        found.scored.retain(|ranked| ranked.is_full_match);
+        self.append(found.scored, &mut ranking.list);
         ranking.has_tail = false;
         ranking.is_complete = found.full_matches <= TAIL as u64;
         ranking.total = if ranking.is_complete { 0 } else { ranking.total }.max(ranking.list.len() as u64);
         Ok(())
     }
 
-    fn retrieve(&self, reach: Reach, limit: usize, anchor_limit: usize) -> Result<souluo_index::Candidates> {
+    /// Scores the pages that are not in `done` yet.
+    fn find(&self, done: &mut HashSet<PageId>, gather: impl Fn(&Plan) -> Result<Candidates>) -> Result<Found> {
+        let (mut found, mut pages) = (Found::default(), Vec::new());
+        for (reading, plan) in self.plans.iter().enumerate().filter(|(_, plan)| plan.asks_for_something) {
+            let mut gathered = gather(plan)?;
+            gathered.pages.retain(|candidate| !done.contains(&candidate.page));
+            self.score(reading, &gathered.pages, &mut found.scored)?;
+            pages.extend(gathered.pages.iter().map(|candidate| candidate.page));
+            found.full_matches = found.full_matches.max(gathered.full_matches);
+            found.is_cut |= gathered.is_cut;
+        }
+        found.candidates = pages.into_iter().filter(|&page| done.insert(page)).count();
+        if self.plans.len() > 1 {
+            found.scored.sort_by(|a, b| {
+                (a.candidate.page, b.is_full_match)
+                    .cmp(&(b.candidate.page, a.is_full_match))
+                    .then(b.score.total_cmp(&a.score))
+            });
+            found.scored.dedup_by_key(|ranked| ranked.candidate.page);
+        }
+        Ok(found)
+    }
+
+    fn retrieve(&self, plan: &Plan, reach: Reach, limit: usize, anchor_limit: usize) -> Result<Candidates> {
         let order = if self.sort == Sort::Date { Order::Date } else { Order::Score };
-        Ok(self.snapshot.retrieve(&self.plan.retrieval(reach, order, limit, anchor_limit))?)
+        Ok(self.snapshot.retrieve(&plan.retrieval(reach, order, limit, anchor_limit))?)
+    }
+
+    pub fn evidence<'e>(&self, found: &'e Matcher, record: &'e Record, reading: usize, crowding: f32) -> Evidence<'e> {
+        Evidence {
+            found,
+            record,
+            standing: self.snapshot.standings().get(record.page),
+            is_other_reading: reading > 0,
+            crowding,
+        }
     }
 
     /// Leaves what was found in the candidate's page, and in the links to it, in `matcher`.
@@ -104,28 +168,50 @@ impl<'a> Ranker<'a> {
         Ok(record)
     }
 
-    /// Scores the candidates that are not in `done`, and drops those that have too little of the query.
-    fn score(&self, candidates: &[Candidate], done: &mut HashSet<PageId>) -> Result<Vec<Ranked>> {
-        let mut matcher = Matcher::new(self.plan);
-        let mut scored = Vec::with_capacity(candidates.len());
-        for &candidate in candidates.iter().filter(|candidate| done.insert(candidate.page)) {
+    /// Drops the candidates that have too little of the query.
+    fn score(&self, reading: usize, candidates: &[Candidate], scored: &mut Vec<Ranked>) -> Result<()> {
+        let plan = &self.plans[reading];
+        let mut matcher = Matcher::new(plan);
+        for &candidate in candidates {
             let record = self.read(candidate, &mut matcher)?;
-            let evidence =
-                Evidence { found: &matcher, record: &record, standing: self.snapshot.standings().get(candidate.page) };
-            let is_full_match = matcher.missing().next().is_none();
-            if is_full_match || evidence.unit_coverage() >= LEAST_COVERAGE {
+            let evidence = self.evidence(&matcher, &record, reading, 0.0);
+            let is_full_match = matcher.missing().next().is_none() || plan.pins.contains(&candidate.page);
+            let is_scattered = matcher.words.iter().all(|word| word.count == 0.0)
+                && matcher.pair_counts.iter().all(|&count| count == 0.0);
+            if is_full_match
+                || evidence.unit_coverage() >= if is_scattered { LEAST_SCATTERED_COVERAGE } else { LEAST_COVERAGE }
+            {
                 let original = evidence.standing.map_or(candidate.page, |standing| standing.original);
+                let (score, day, site) = (evidence.score(), record.day(), record.site);
                 scored.push(Ranked {
                     candidate,
-                    score: evidence.score(),
+                    score,
                     similar: 0,
-                    day: record.day(),
+                    reading,
+                    crowding: 0.0,
+                    site,
+                    day,
                     original,
                     is_full_match,
                 });
             }
         }
-        Ok(scored)
+        Ok(())
+    }
+
+    /// Moves a site's further hits down a little, so that other sites get a place.
+    fn spread_sites(&self, scored: &mut [Ranked]) {
+        if !self.collapse || self.sort == Sort::Date || scored.iter().all(|ranked| ranked.site == scored[0].site) {
+            return;
+        }
+        scored.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then(a.candidate.page.cmp(&b.candidate.page)));
+        let (weight, mut hits) = (self.plans[0].knowledge.rules.weights.of(CROWDING), HashMap::<_, f32>::default());
+        for ranked in scored {
+            let count = hits.entry(ranked.site).or_default();
+            *count += 1.0;
+            ranked.crowding = 1.0 - UNCROWDED_HITS / count.max(UNCROWDED_HITS);
+            ranked.score -= weight * ranked.crowding;
+        }
     }
 
     /// Sorts `scored` onto the end of `list`, and returns how many copies folded away.
@@ -134,7 +220,7 @@ impl<'a> Ranker<'a> {
             let first = if self.sort == Sort::Date { b.day.cmp(&a.day) } else { b.score.total_cmp(&a.score) };
             first.then(a.candidate.page.cmp(&b.candidate.page))
         });
-        if !self.collapse || self.plan.lists_copies {
+        if !self.collapse || self.plans[0].lists_copies {
             list.extend(scored);
             return 0;
         }

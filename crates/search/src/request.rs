@@ -16,15 +16,19 @@ coded_enum! {
     }
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Request {
     pub query: String,
     pub limit: usize,
     pub offset: usize,
     pub sort: Sort,
     pub explain: bool,
-    /// Whether copies fold under their original.
+    /// Whether copies fold under their original, and a site's further hits move down.
     pub collapse: bool,
+    /// Whether a query that finds nothing is answered in its corrected spelling.
+    pub correct: bool,
+    pub facets: bool,
+    pub related: bool,
     /// Whether pages that were fetched with credentials may be shown.
     pub sees_private: bool,
 }
@@ -38,8 +42,17 @@ impl Request {
             sort: Sort::Relevance,
             explain: false,
             collapse: true,
+            correct: true,
+            facets: false,
+            related: false,
             sees_private: false,
         }
+    }
+
+    /// The same for all requests that are answered from one list of results.
+    pub(crate) fn list_key(&self) -> Self {
+        let Self { sort, collapse, correct, sees_private, .. } = *self;
+        Self { sort, collapse, correct, sees_private, ..Self::new(&self.query) }
     }
 
     pub(crate) fn check(&self) -> Result<()> {

@@ -8,11 +8,22 @@ use souluo_model::{Format, PageId, Published, Timestamp};
 #[derive(Debug, Clone, Serialize)]
 pub struct Results {
     pub query: String,
+    /// A spelling that finds more.
+    pub corrected: Option<String>,
+    pub hits_are_for_corrected: bool,
+    /// The readings as pinyin and with synonyms, whose hits are among these.
+    pub also_searched: Vec<String>,
     /// How many results there are, on all pages.
     pub total: u64,
     pub total_is_exact: bool,
     pub took_ms: f32,
+    /// Whether the list of results came from the cache.
+    pub cached: bool,
     pub hits: Vec<Hit>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub related: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub facets: Option<crate::Facets>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -37,6 +48,8 @@ pub struct Hit {
     pub similar: u32,
     /// The words of the query that this page lacks, as typed.
     pub missing: Vec<String>,
+    /// Where a click on this hit is reported, if the search was logged.
+    pub click: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub explain: Option<Explanation>,
 }

@@ -1,91 +1,134 @@
 //! Answers requests from one snapshot of the index.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
-use std::time::Instant;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::{Duration, Instant};
 
 use quick_cache::sync::Cache;
 use souluo_index::Snapshot;
 
+use crate::answer::Answer;
 use crate::query::Plan;
-use crate::ranking::{Ranked, Ranker, Ranking};
-use crate::score::{Evidence, Matcher};
-use crate::{Hit, Request, Result, Results, Sort, snippet};
+use crate::ranking::{Ranked, Ranker};
+use crate::score::Matcher;
+use crate::{Hit, Knowledge, Request, Result, Results, facets, snippet, suggest};
 
-/// The query, its order, whether copies fold, and whether private pages show.
-type CacheKey = (String, Sort, bool, bool);
+struct Cached {
+    answer: Answer,
+    uses: AtomicU32,
+}
 
 /// The cache lives and dies with the snapshot, so it never holds a page that the index has dropped.
 pub struct Searcher {
     snapshot: Snapshot,
-    cache: Option<Cache<CacheKey, Arc<Ranking>>>,
+    knowledge: Arc<Knowledge>,
+    cache: Option<Cache<Request, Arc<Cached>>>,
 }
 
 impl Searcher {
     /// `cache_size` counts result lists; 0 turns the cache off.
-    pub fn new(snapshot: Snapshot, cache_size: usize) -> Self {
-        Self { snapshot, cache: (cache_size > 0).then(|| Cache::new(cache_size)) }
+    pub fn new(snapshot: Snapshot, knowledge: Arc<Knowledge>, cache_size: usize) -> Self {
+        Self { snapshot, knowledge, cache: (cache_size > 0).then(|| Cache::new(cache_size)) }
     }
 
     pub fn snapshot(&self) -> &Snapshot {
         &self.snapshot
     }
 
+    pub fn knowledge(&self) -> &Arc<Knowledge> {
+        &self.knowledge
+    }
+
+    pub fn suggest(&self, typed: &str) -> Result<Vec<String>> {
+        Request::new(typed).check()?;
+        suggest::completions(typed, &self.snapshot, &self.knowledge)
+    }
+
     pub fn search(&self, request: &Request) -> Result<Results> {
         let started = Instant::now();
         request.check()?;
-        let plan = Plan::new(&request.query, request.sees_private, &self.snapshot)?;
-        let ranker = Ranker { snapshot: &self.snapshot, plan: &plan, sort: request.sort, collapse: request.collapse };
-        let ranking = self.ranking(request, &ranker)?;
-        let mut matcher = Matcher::new(&plan);
+        let (entry, plans, cached) = self.answer(request)?;
+        let Answer { ranking, readings, corrected, is_for_corrected } = &entry.answer;
+        let ranker = Ranker::new(&self.snapshot, &plans, request);
+        let mut matchers: Vec<_> = plans.iter().map(Matcher::new).collect();
         let shown = ranking.list.iter().skip(request.offset).take(request.limit);
+        let hits = shown.map(|ranked| hit(ranked, &ranker, &mut matchers[ranked.reading], request.explain));
+        let hits: Vec<_> = hits.collect::<Result<_>>()?;
         Ok(Results {
-            hits: shown
-                .map(|ranked| self.hit(ranked, &ranker, &mut matcher, request.explain))
-                .collect::<Result<_>>()?,
             query: request.query.clone(),
+            corrected: corrected.clone(),
+            hits_are_for_corrected: *is_for_corrected,
+            also_searched: readings[1..].to_vec(),
             total: ranking.total,
             total_is_exact: ranking.is_complete,
+            related: request.related.then(|| suggest::related(&plans[0], &hits, &self.snapshot)).transpose()?,
+            facets: request.facets.then(|| facets::count(&plans, &self.snapshot)).transpose()?,
+            hits,
+            cached,
             took_ms: started.elapsed().as_micros() as f32 / 1000.0,
         })
     }
 
-    fn ranking(&self, request: &Request, ranker: &Ranker) -> Result<Arc<Ranking>> {
-        let is_too_short = |ranking: &Ranking| ranking.has_tail && ranking.list.len() < request.offset + request.limit;
-        let key = || (request.query.clone(), request.sort, request.collapse, request.sees_private);
-        let mut ranking = match self.cache.as_ref().and_then(|cache| cache.get(&key())) {
-            Some(cached) if !is_too_short(&cached) => return Ok(cached),
-            Some(cached) => Arc::unwrap_or_clone(cached),
-            None => ranker.head()?,
+    /// With a plan for each of its readings, and whether the cache had it.
+    fn answer(&self, request: &Request) -> Result<(Arc<Cached>, Vec<Plan<'_>>, bool)> {
+        let is_too_short =
+            |answer: &Answer| answer.ranking.has_tail && answer.ranking.list.len() < request.offset + request.limit;
+        let key = request.list_key();
+        let (mut answer, plans) = match self.cache.as_ref().and_then(|cache| cache.get(&key)) {
+            Some(entry) => {
+                entry.uses.fetch_add(1, Ordering::Relaxed);
+                let plans = entry.answer.plans(request, &self.snapshot, &self.knowledge)?;
+                if !is_too_short(&entry.answer) {
+                    return Ok((entry, plans, true));
+                }
+                (entry.answer.clone(), plans)
+            }
+            None => Answer::find(request, &self.snapshot, &self.knowledge)?,
         };
-        if is_too_short(&ranking) {
-            ranker.add_tail(&mut ranking)?;
+        if is_too_short(&answer) {
+            Ranker::new(&self.snapshot, &plans, request).add_tail(&mut answer.ranking)?;
         }
-        let ranking = Arc::new(ranking);
+        let entry = Arc::new(Cached { answer, uses: AtomicU32::new(0) });
         if let Some(cache) = &self.cache {
-            cache.insert(key(), Arc::clone(&ranking));
+            cache.insert(key, Arc::clone(&entry));
         }
-        Ok(ranking)
+        Ok((entry, plans, false))
     }
 
-    fn hit(&self, ranked: &Ranked, ranker: &Ranker, matcher: &mut Matcher, explain: bool) -> Result<Hit> {
-        let record = ranker.read(ranked.candidate, matcher)?;
-        let standing = self.snapshot.standings().get(record.page);
-        let (snippet, highlights) = snippet::best_passage(&record, matcher);
-        Ok(Hit {
-            page: record.page,
-            url: record.url().to_owned(),
-            title: record.title().to_owned(),
-            title_highlights: snippet::title_highlights(&record, matcher),
-            snippet,
-            highlights,
-            score: ranked.score,
-            published: record.published(),
-            fetched: record.fetched,
-            format: record.format,
-            category: Some(record.category().to_owned()).filter(|category| !category.is_empty()),
-            similar: ranked.similar,
-            missing: matcher.missing().map(|word| word.typed.clone()).collect(),
-            explain: explain.then(|| Evidence { found: matcher, record: &record, standing }.explain()),
-        })
+    /// Answers anew the queries that `earlier` was asked repeatedly, the most frequent first, for at most `time`.
+    pub fn take_over_cache(&self, earlier: &Self, time: Duration) -> Result<()> {
+        let started = Instant::now();
+        let entries =
+            earlier.cache.iter().flat_map(Cache::iter).map(|(key, entry)| (entry.uses.load(Ordering::Relaxed), key));
+        let mut frequent: Vec<_> = entries.filter(|&(uses, _)| uses > 0).collect();
+        frequent.sort_unstable_by_key(|&(uses, _)| Reverse(uses));
+        for (uses, request) in frequent.into_iter().take_while(|_| started.elapsed() < time) {
+            // Halved, so that a query that is no longer asked drops out.
+            self.answer(&request)?.0.uses.fetch_add(uses / 2, Ordering::Relaxed);
+        }
+        Ok(())
     }
+}
+
+fn hit(ranked: &Ranked, ranker: &Ranker, matcher: &mut Matcher, explain: bool) -> Result<Hit> {
+    let record = ranker.read(ranked.candidate, matcher)?;
+    let (snippet, highlights) = snippet::best_passage(&record, matcher);
+    Ok(Hit {
+        page: record.page,
+        url: record.url().to_owned(),
+        title: record.title().to_owned(),
+        title_highlights: snippet::title_highlights(&record, matcher),
+        snippet,
+        highlights,
+        score: ranked.score,
+        published: record.published(),
+        fetched: record.fetched,
+        format: record.format,
+        category: Some(record.category().to_owned()).filter(|category| !category.is_empty()),
+        similar: ranked.similar,
+        missing: matcher.missing().map(|word| word.typed.clone()).collect(),
+        click: None,
+        explain: explain.then(|| ranker.evidence(matcher, &record, ranked.reading, ranked.crowding).explain()),
+    })
 }

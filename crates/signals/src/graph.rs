@@ -39,10 +39,4 @@ impl Graph {
             .iter()
             .map(move |&(source, end)| (source as usize, &self.targets[std::mem::replace(&mut start, end)..end]))
     }
-
-    pub fn inlinks(&self) -> Vec<u32> {
-        let mut counts = vec![0; self.pages];
-        self.targets.iter().for_each(|&target| counts[target as usize] += 1);
-        counts
-    }
 }

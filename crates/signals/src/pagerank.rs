@@ -2,7 +2,7 @@
 
 use crate::Graph;
 
-const DAMPING: f64 = 0.85;
+pub(crate) const DAMPING: f64 = 0.85;
 /// The total change at which to stop. The error is then under 0.01% of an average page's rank.
 const TOLERANCE: f64 = 1e-5;
 const MOST_ROUNDS: usize = 200;
@@ -43,7 +43,7 @@ mod tests {
         graph.add(0, &mut vec![1, 1, 0]);
         let rank = pagerank(&graph);
         assert!((rank[0] - 0.5 / 1.425).abs() < 1e-5, "{rank:?}");
-        assert_eq!(graph.inlinks(), [0, 1]);
+        assert_eq!(graph.links(), 1);
     }
 
     #[test]

@@ -57,7 +57,7 @@ pub enum Command {
         #[arg(long, short, value_name = "FILE")]
         output: Option<PathBuf>,
     },
-    /// Recompute link rank, anchor text and duplicates now
+    /// Recompute link rank, duplicates, penalties, click scores and new words now
     Learn,
     /// Rebuild the index from the archive, with no network
     Reindex,
@@ -77,6 +77,18 @@ pub enum Command {
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
         /// Print a line of JSON per file
+        #[arg(long)]
+        json: bool,
+    },
+    /// Measure ranking on judged queries
+    Eval {
+        /// Holds queries.jsonl and qrels.tsv, and corpus.jsonl unless the data folder's pages are judged
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+        /// A file like ranking.toml to compare with the current ranking; repeatable
+        #[arg(long, value_name = "FILE")]
+        ranking: Vec<PathBuf>,
+        /// Print a line of JSON per ranking
         #[arg(long)]
         json: bool,
     },
@@ -177,6 +189,12 @@ pub struct SearchOptions {
     /// Show the parts of each score
     #[arg(long)]
     pub explain: bool,
+    /// Count the matches by site, file type, category and year
+    #[arg(long)]
+    pub facets: bool,
+    /// Search for the query as typed, even if a corrected spelling finds more
+    #[arg(long)]
+    pub as_typed: bool,
     /// Print the body of /api/v1/search
     #[arg(long)]
     pub json: bool,

@@ -42,7 +42,9 @@ impl DataFolder {
             opened => return opened,
         }
         let folder = Self { root: root.to_owned() };
-        fs::create_dir_all(root).map_err(Error::io("create the data folder", root))?;
+        // It will hold private pages and visitors' queries.
+        let created = std::os::unix::fs::DirBuilderExt::mode(fs::DirBuilder::new().recursive(true), 0o700).create(root);
+        created.map_err(Error::io("create the data folder", root))?;
         // Commands that start together take turns; the version comes last, so a reader never meets half a folder.
         let turn = File::open(root).and_then(|handle| handle.lock().map(|()| handle));
         let _turn = turn.map_err(Error::io("lock the data folder", root))?;

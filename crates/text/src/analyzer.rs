@@ -1,14 +1,20 @@
 //! The one analyser for pages and queries: units, grouped into words.
 
 use std::ops::Range;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use jieba_rs::Jieba;
 
 use crate::lexicon::{Lexicon, Spelling};
+use crate::own_words::OwnWords;
 use crate::units::{Gap, UnitKind, units};
 
 static SEGMENTER: LazyLock<Jieba> = LazyLock::new(Jieba::new);
+
+/// Takes a folded word.
+pub fn is_dictionary_word(word: &str) -> bool {
+    SEGMENTER.has_word(word)
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Symbol {
@@ -34,6 +40,7 @@ pub struct Analyzer {
     tokens: Vec<Token>,
     chinese_words: Vec<Range<usize>>,
     run: String,
+    own_words: Option<Arc<OwnWords>>,
 }
 
 pub struct Analysis<'a> {
@@ -44,6 +51,10 @@ pub struct Analysis<'a> {
 }
 
 impl Analyzer {
+    pub fn with_words(words: Arc<OwnWords>) -> Self {
+        Self { own_words: Some(words).filter(|words| words.longest > 1), ..Self::default() }
+    }
+
     /// `text` must be shorter than 4 GB.
     pub fn analyze(&mut self, text: &str) -> Analysis<'_> {
         self.lexicon.make_room();
@@ -88,8 +99,34 @@ impl Analyzer {
     fn segment_run(&mut self, first: usize) {
         if self.tokens.len() > first + 1 {
             self.mark_words(first);
+            self.mark_own_words(first);
         }
         self.run.clear();
+    }
+
+    /// Joins the pieces of each own word, unless that would cut a word of the dictionary: 和服 stays out of 和服务.
+    fn mark_own_words(&mut self, first: usize) {
+        let Some(own) = &self.own_words else { return };
+        let (tokens, characters) = (&mut self.tokens[first..], self.run.chars().collect::<Vec<_>>());
+        let text = |span: Range<usize>| characters[span].iter().collect::<String>();
+        let mut start = 0;
+        while start < tokens.len() {
+            let is_gap = |at: usize, least| at == 0 || tokens.get(at).is_none_or(|token| token.gap >= least);
+            let word_around = |at| {
+                (0..at).rfind(|&at| is_gap(at, Gap::Word)).unwrap_or(0)
+                    ..(at..).find(|&at| is_gap(at, Gap::Word)).unwrap_or(at)
+            };
+            let may_cut = |at| is_gap(at, Gap::Word) || !is_dictionary_word(&text(word_around(at)));
+            let mut ends = start + 2..=tokens.len().min(start + own.longest);
+            let Some(end) = ends.rfind(|&end| own.contains(&text(start..end)) && may_cut(start) && may_cut(end)) else {
+                start += 1;
+                continue;
+            };
+            for (at, token) in tokens.iter_mut().enumerate().take(end + 1).skip(start) {
+                token.gap = if at == start || at == end { token.gap.max(Gap::Word) } else { token.gap.min(Gap::Seam) };
+            }
+            start = end;
+        }
     }
 
     fn mark_words(&mut self, first: usize) {
@@ -138,6 +175,11 @@ impl Analysis<'_> {
         })
     }
 
+    /// Where these tokens are in the text as written.
+    pub fn bytes(&self, tokens: Range<usize>) -> Range<usize> {
+        self.tokens[tokens.start].start as usize..self.tokens[tokens.end - 1].end as usize
+    }
+
     /// Appends the token's folded form.
     #[inline]
     pub fn push_form(&self, token: &Token, out: &mut String) {
@@ -183,6 +225,12 @@ mod tests {
         let words: Vec<_> = analysis.chinese_words.iter().map(|word| analysis.form(word.clone())).collect();
         assert_eq!(words, ["研究生院", "研究生", "研究"]);
         assert_eq!(analysis.words().count(), 1);
+    }
+
+    #[test]
+    fn own_words_are_whole_unless_they_cut_a_known_word() {
+        let mut analyzer = Analyzer::with_words(OwnWords::new(&["顯眼包".to_owned(), "和服".to_owned()]).into());
+        assert_eq!(analyzer.segment("他是显眼包吗，产品和服务").join(" "), "他 是 显眼包 吗 ， 产品 和 服务");
     }
 
     #[test]

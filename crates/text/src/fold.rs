@@ -18,6 +18,11 @@ pub fn fold_text(text: &str) -> String {
     text.chars().map(fold).collect()
 }
 
+/// Folded, with single spaces: the form in which two queries are the same.
+pub fn fold_query(query: &str) -> String {
+    fold_text(query).split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 /// Whether this is a Chinese character.
 #[inline]
 pub fn is_han(character: char) -> bool {

@@ -6,11 +6,15 @@
 mod analyzer;
 mod fold;
 mod lexicon;
+mod own_words;
+mod sound;
 mod stop_words;
 mod units;
 
-pub use analyzer::{Analysis, Analyzer, Symbol, Token};
-pub use fold::{fold, fold_text, is_han, is_ideograph};
+pub use analyzer::{Analysis, Analyzer, Symbol, Token, is_dictionary_word};
+pub use fold::{fold, fold_query, fold_text, is_han, is_ideograph};
 pub use lexicon::Spelling;
-pub use stop_words::is_stop_word;
+pub use own_words::OwnWords;
+pub use sound::{Likeness, Pinyin, homophones, likeness};
+pub use stop_words::{is_filler, is_stop_word};
 pub use units::{Gap, Unit, UnitKind, units};

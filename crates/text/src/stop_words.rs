@@ -60,3 +60,16 @@ pub fn is_stop_word(word: &str) -> bool {
             | "呀"
     )
 }
+
+/// Words that make a question of a query, and that its answer need not have.
+const FILLERS: &str = "how what when where which who whom why do does did can could should would will i me my we you your \
+    please any anyone about there some so if such \
+    如何 怎么 怎样 怎么样 怎么办 咋 什么 啥 为什么 为何 哪 哪里 哪儿 哪个 哪些 哪一 哪种 哪位 谁 何 何时 多少 多久 几 \
+    请问 请 是否 能否 能不能 可不可以 是不是 有没有 可以 能 会 要 应该 我 我们 你 有 一下 么 意思";
+
+/// Takes a folded word.
+pub fn is_filler(word: &str) -> bool {
+    static SET: std::sync::LazyLock<foldhash::HashSet<&str>> =
+        std::sync::LazyLock::new(|| FILLERS.split(' ').collect());
+    SET.contains(word)
+}

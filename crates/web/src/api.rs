@@ -1,4 +1,4 @@
-//! `/api/v1/search`.
+//! `/api/v1/search` and `/api/v1/suggest`.
 
 use std::str::FromStr;
 use std::sync::Arc;
@@ -12,7 +12,8 @@ use serde::Deserialize;
 use souluo_search::Request;
 
 use crate::error::Failure;
-use crate::routes::{App, search_for_visitor};
+use crate::routes::App;
+use crate::visitor::Visitor;
 
 /// Read as text, so that an error can name its parameter and an empty value can mean the default.
 #[derive(Deserialize)]
@@ -23,6 +24,9 @@ pub struct Parameters {
     sort: Option<String>,
     explain: Option<String>,
     collapse: Option<String>,
+    correct: Option<String>,
+    facets: Option<String>,
+    related: Option<String>,
 }
 
 fn parse<T: FromStr>(name: &str, value: Option<String>, expected: &str, default: T) -> Result<T, Failure> {
@@ -32,6 +36,7 @@ fn parse<T: FromStr>(name: &str, value: Option<String>, expected: &str, default:
 
 pub async fn search(
     State(app): State<Arc<App>>,
+    Visitor(address): Visitor,
     headers: HeaderMap,
     parameters: Result<Query<Parameters>, QueryRejection>,
 ) -> Result<Response, Failure> {
@@ -43,12 +48,28 @@ pub async fn search(
         sort: parse("sort", given.sort, "relevance or date", usual.sort)?,
         explain: parse("explain", given.explain, "true or false", usual.explain)?,
         collapse: parse("collapse", given.collapse, "true or false", usual.collapse)?,
+        correct: parse("correct", given.correct, "true or false", usual.correct)?,
+        facets: parse("facets", given.facets, "true or false", usual.facets)?,
+        related: parse("related", given.related, "true or false", usual.related)?,
         sees_private: app.sees_private(&headers),
         ..usual
     };
     // A shared cache must not hand one searcher's private results to the next.
     app.run(move |library| {
-        Ok(([(header::CACHE_CONTROL, "private")], Json(search_for_visitor(library, &request)?)).into_response())
+        Ok(([(header::CACHE_CONTROL, "private")], Json(library.search_for_visitor(&request, address)?)).into_response())
+    })
+    .await
+}
+
+/// In the format of OpenSearch suggestions.
+pub async fn suggest(
+    State(app): State<Arc<App>>,
+    parameters: Result<Query<Parameters>, QueryRejection>,
+) -> Result<Response, Failure> {
+    let typed = parameters?.0.q.ok_or_else(|| Failure::bad_request("q is missing"))?;
+    app.run(move |library| {
+        let completions = library.suggest(&typed)?;
+        Ok(([(header::CONTENT_TYPE, "application/x-suggestions+json")], Json((typed, completions))).into_response())
     })
     .await
 }

@@ -8,5 +8,6 @@ mod pages;
 mod routes;
 mod server;
 mod submission;
+mod visitor;
 
 pub use server::Server;

@@ -15,12 +15,14 @@ use souluo_search::{Hit, MAX_OFFSET, MAX_QUERY_CHARACTERS, Request, Results};
 
 use crate::error::Failure;
 use crate::language::Words;
-use crate::routes::{App, search_for_visitor};
+use crate::routes::App;
+use crate::visitor::Visitor;
 
 const PER_PAGE: usize = 10;
 const LAST_PAGE: usize = MAX_OFFSET / PER_PAGE + 1;
 const PAGE_LINKS: usize = 7;
-const POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'";
+const POLICY: &str =
+    "default-src 'none'; style-src 'self'; img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'";
 
 fn respond(status: StatusCode, policy: &str, page: &impl Template) -> Response {
     let headers = [
@@ -54,6 +56,8 @@ struct ResultsPage<'a> {
     page: usize,
     last_page: usize,
     is_empty: bool,
+    /// What links to other pages of these results carry along.
+    options: &'a str,
 }
 
 #[derive(Template)]
@@ -80,9 +84,12 @@ impl ResultsPage<'_> {
         first..=self.last_page.min(first + PAGE_LINKS - 1)
     }
 
-    /// The address without its scheme or escapes.
+    /// The address without its scheme or escapes. Of a local file, the name alone.
     fn readable(&self, hit: &Hit) -> String {
         let readable = PageUrl::parse(&hit.url).map_or_else(|_| hit.url.clone(), |url| url.readable().into_owned());
+        if hit.url.starts_with("file:") {
+            return readable.rsplit('/').next().unwrap_or_default().to_owned();
+        }
         readable.split_once("://").map_or(&*readable, |(_, rest)| rest).trim_end_matches('/').to_owned()
     }
 }
@@ -93,14 +100,17 @@ pub struct SearchParameters {
     q: String,
     #[serde(default)]
     page: String,
+    #[serde(default)]
+    correct: String,
 }
 
 pub async fn search(
     State(app): State<Arc<App>>,
+    Visitor(address): Visitor,
     headers: HeaderMap,
     parameters: Result<Query<SearchParameters>, QueryRejection>,
 ) -> Result<Response, Failure> {
-    let (Query(SearchParameters { q, page }), words) = (parameters?, Words::for_request(&headers));
+    let (Query(SearchParameters { q, page, correct }), words) = (parameters?, Words::for_request(&headers));
     if q.trim().is_empty() {
         return Ok(respond(StatusCode::OK, POLICY, &Home { words, query: "", is_empty: app.library.is_empty() }));
     }
@@ -108,11 +118,17 @@ pub async fn search(
         return Ok(respond(StatusCode::BAD_REQUEST, POLICY, &Notice { words, query: &q, message: words.too_long }));
     }
     let mut page = page.parse().unwrap_or(1).clamp(1, LAST_PAGE);
-    let mut request = Request { limit: PER_PAGE, sees_private: app.sees_private(&headers), ..Request::new(q) };
+    let mut request = Request {
+        limit: PER_PAGE,
+        correct: correct != "false",
+        related: true,
+        sees_private: app.sees_private(&headers),
+        ..Request::new(q)
+    };
     app.run(move |library| {
         loop {
             request.offset = (page - 1) * PER_PAGE;
-            let results = search_for_visitor(library, &request)?;
+            let results = library.search_for_visitor(&request, address)?;
             let last_page = (results.total as usize).div_ceil(PER_PAGE).clamp(1, LAST_PAGE);
             // An estimated total can promise a page that turns out not to exist. The last one stands in for it.
             if page <= last_page {
@@ -123,6 +139,7 @@ pub async fn search(
                     page,
                     last_page,
                     is_empty: library.is_empty(),
+                    options: if request.correct { "" } else { "&correct=false" },
                 };
                 return Ok(respond(StatusCode::OK, POLICY, &page));
             }
@@ -235,4 +252,12 @@ pub fn login_page(words: &Words, has_failed: bool) -> Response {
         POLICY,
         &Login { words, query: "", has_failed },
     )
+}
+
+pub async fn not_found(headers: HeaderMap) -> Response {
+    let words = Words::for_request(&headers);
+    if headers.get(header::ACCEPT).is_some_and(|accepted| accepted.as_bytes().starts_with(b"text/html")) {
+        return respond(StatusCode::NOT_FOUND, POLICY, &Notice { words, query: "", message: words.not_found });
+    }
+    Failure::new(StatusCode::NOT_FOUND, "there is no such route").into_response()
 }

@@ -7,10 +7,9 @@ use axum::extract::DefaultBodyLimit;
 use axum::http::{StatusCode, header};
 use axum::routing::{get, post};
 use souluo_engine::Library;
-use souluo_search::{Request, Results};
 
 use crate::error::Failure;
-use crate::{access, api, pages, submission};
+use crate::{access, api, pages, submission, visitor};
 
 /// Room for the 10,000 URLs that IndexNow allows in one request.
 const MAX_BODY_BYTES: usize = 4 << 20;
@@ -33,13 +32,6 @@ impl App {
     }
 }
 
-/// A search whose results a visitor gets to see.
-pub fn search_for_visitor(library: &Library, request: &Request) -> Result<Results, Failure> {
-    let results = library.search(request)?;
-    library.note_shown(request, &results);
-    Ok(results)
-}
-
 pub fn router(app: Arc<App>) -> Router {
     let asset = |content_type, content: &'static str| {
         get(move || async move {
@@ -53,13 +45,15 @@ pub fn router(app: Arc<App>) -> Router {
         .route("/add-site", get(pages::add_site_form).post(pages::add_site))
         .route("/login", get(pages::login_form).post(access::login))
         .route("/api/v1/search", get(api::search))
+        .route("/api/v1/suggest", get(api::suggest))
+        .route("/click", post(visitor::click))
         .route("/indexnow", get(submission::index_now_one).post(submission::index_now_many))
         .route("/urls", post(submission::push))
         .route("/healthz", get(|| async { "ok\n" }))
         .route("/robots.txt", asset("text/plain", "User-agent: *\nAllow: /$\nDisallow: /\n"))
         .route("/style.css", asset("text/css; charset=utf-8", include_str!("../assets/style.css")))
         .route("/icon.svg", asset("image/svg+xml", include_str!("../assets/icon.svg")))
-        .fallback(|| async { Failure::new(StatusCode::NOT_FOUND, "there is no such route") })
+        .fallback(pages::not_found)
         .method_not_allowed_fallback(|| async {
             Failure::new(StatusCode::METHOD_NOT_ALLOWED, "this route does not take that method")
         })

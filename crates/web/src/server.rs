@@ -43,7 +43,7 @@ impl Server {
         let (stop, stopped) = tokio::sync::oneshot::channel::<()>();
         let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(self.listener) })?;
         let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-        let service = router(Arc::clone(&app));
+        let service = router(Arc::clone(&app)).into_make_service_with_connect_info::<std::net::SocketAddr>();
         let serving = runtime.spawn(async {
             axum::serve(listener, service).with_graceful_shutdown(async { drop(stopped.await) }).await
         });
@@ -51,8 +51,13 @@ impl Server {
         let mut last_trouble = None;
         while !control.is_stopped() {
             std::thread::sleep(POLL);
-            let trouble =
-                app.library.refresh().and_then(|()| app.library.save_shown(false)).err().map(|error| error.to_string());
+            let trouble = app
+                .library
+                .refresh()
+                .and(app.library.save_log())
+                .and(app.library.save_shown(false))
+                .err()
+                .map(|error| error.to_string());
             if let Some(message) = trouble.as_ref().filter(|_| trouble != last_trouble) {
                 log(&format!("warning: {message}"));
             }
@@ -61,6 +66,6 @@ impl Server {
         drop(stop);
         let _ = runtime.block_on(async { tokio::time::timeout(GRACE, serving).await });
         runtime.shutdown_background();
-        app.library.save_shown(true).map_err(io::Error::other)
+        app.library.save_log().and(app.library.save_shown(true)).map_err(io::Error::other)
     }
 }

@@ -167,7 +167,14 @@ mod tests {
             let url = PageUrl::parse(&format!("http://example.com{path}")).unwrap();
             let mut plan = Plan::new(Role::Page, Source::Link, 2);
             change(&mut plan);
-            let standing = Standing { page: url.id(), original: url.id(), pagerank: 0.0, authority, inlinks: 0 };
+            let standing = Standing {
+                page: url.id(),
+                original: url.id(),
+                pagerank: 0.0,
+                authority,
+                links: Default::default(),
+                penalties: Default::default(),
+            };
             let (time, policy) = schedule.next_visit(&url, &plan, Some(standing), START);
             (days(time.since(START)).ceil(), policy)
         };

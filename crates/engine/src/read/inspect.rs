@@ -55,6 +55,10 @@ pub struct Inspection {
     pub stitched_from: Vec<PageUrl>,
     pub pagerank: Option<f32>,
     pub inlinks: u32,
+    /// Those of the inbound links that come from its own site.
+    pub internal_inlinks: u32,
+    pub outlinks: u32,
+    pub penalties: Vec<PenaltyNote>,
     pub anchors: Vec<Anchor>,
     /// The page's commonest words, folded.
     pub terms: Vec<TermCount>,
@@ -64,6 +68,14 @@ pub struct Inspection {
 pub struct TermCount {
     pub term: String,
     pub count: u32,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct PenaltyNote {
+    pub penalty: souluo_model::Penalty,
+    pub evidence: String,
+    /// Whether the operator has pardoned the page.
+    pub lifted: bool,
 }
 
 impl Library {
@@ -84,6 +96,8 @@ impl Library {
             .map(|target| target.url);
         let standings = std::sync::Arc::clone(self.current().searcher.snapshot().standings());
         let standing = standings.get(url.id()).filter(|_| stored.is_some());
+        let links = standing.map(|standing| standing.links).unwrap_or_default();
+        let lifted = self.current().searcher.knowledge().rules.pardons(url.id(), url.as_str());
         let urls = |pages: &mut dyn Iterator<Item = PageId>| {
             pages
                 .filter_map(|page| catalog.page(page).transpose())
@@ -121,7 +135,14 @@ impl Library {
             redirects_to: target.clone().filter(|_| status == Status::Redirect),
             duplicate_of: target.filter(|_| status == Status::Duplicate),
             pagerank: standing.map(|standing| standing.pagerank),
-            inlinks: standing.map_or(0, |standing| standing.inlinks),
+            inlinks: links.inbound,
+            internal_inlinks: links.internal,
+            outlinks: links.outbound,
+            penalties: catalog
+                .findings(url.id())?
+                .into_iter()
+                .map(|finding| PenaltyNote { penalty: finding.penalty, evidence: finding.evidence, lifted })
+                .collect(),
             anchors: catalog.anchors(url.id())?,
             terms: document.as_ref().map(commonest_terms).unwrap_or_default(),
             format: document.as_ref().map(|document| document.format),

@@ -5,9 +5,10 @@ mod files;
 mod inspect;
 mod stats;
 mod submissions;
+mod visitors;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 pub use export::ExportFormat;
 pub use files::Extracted;
@@ -16,18 +17,22 @@ pub use inspect::Inspection;
 use souluo_extract::Document;
 use souluo_index::{Generation, Snapshot};
 use souluo_model::{PageId, PageUrl, Standings, Timestamp};
-use souluo_search::{Request, Results, Searcher};
+use souluo_search::{Knowledge, Request, Results, Rules, Searcher};
 use souluo_store::{Activity, Catalog};
 pub use stats::Stats;
 pub use submissions::{Refusal, Submissions};
 
-use crate::{Engine, Result};
+use crate::{Engine, Result, Settings, rules};
 
 /// Results up to this place count as seen, and so are revisited more often.
 const TOP_RESULTS: usize = 30;
 const SAVE_SHOWN_EVERY: Duration = Duration::from_secs(10);
 
+/// After each change of the index, frequent queries are answered ahead for at most this long.
+const WARM_CACHE_FOR: Duration = Duration::from_millis(100);
+
 pub struct Library {
+    visitors: visitors::Visitors,
     engine: Engine,
     catalog: Mutex<Catalog>,
     activity: Mutex<Activity>,
@@ -39,8 +44,17 @@ pub struct Library {
 #[derive(Clone)]
 struct Current {
     searcher: Arc<Searcher>,
-    stamp: Option<u64>,
+    stamps: Stamps,
     learnt_revision: Option<u64>,
+}
+
+/// A searcher is replaced when one of these changes.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Stamps {
+    index: Option<u64>,
+    habits: Option<Timestamp>,
+    rules: Option<(SystemTime, u64)>,
+    day: i32,
 }
 
 /// A page as the archive has it.
@@ -59,12 +73,16 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Library {
     pub(crate) fn open(engine: &Engine) -> Result<Self> {
-        let empty =
-            Current { searcher: Arc::new(Searcher::new(Snapshot::default(), 0)), stamp: None, learnt_revision: None };
+        let empty = Current {
+            searcher: Arc::new(Searcher::new(Snapshot::default(), Arc::default(), 0)),
+            stamps: Stamps::default(),
+            learnt_revision: None,
+        };
         let library = Self {
             catalog: engine.folder.catalog()?.into(),
             activity: engine.folder.activity()?.into(),
             engine: engine.clone(),
+            visitors: visitors::Visitors::default(),
             current: empty.into(),
             shown: Mutex::new((HashMap::default(), Instant::now())),
         };
@@ -81,6 +99,21 @@ impl Library {
         Ok(self.current().searcher.search(request)?)
     }
 
+    pub fn suggest(&self, typed: &str) -> Result<Vec<String>> {
+        Ok(self.current().searcher.suggest(typed)?)
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.engine.settings
+    }
+
+    /// The same index and habits under other rules, with no cache.
+    pub(crate) fn searcher_with(&self, rules: Rules) -> Searcher {
+        let current = self.current().searcher;
+        let knowledge = Knowledge::new(rules, Arc::clone(&current.knowledge().habits), current.knowledge().today);
+        Searcher::new(current.snapshot().clone(), knowledge.into(), 0)
+    }
+
     /// Loads the dictionary, so that the first Chinese query does not wait for it.
     pub fn warm_up(&self) {
         souluo_text::Analyzer::default().analyze("搜罗");
@@ -92,21 +125,43 @@ impl Library {
     }
 
     /// Notes that a visitor was shown these results.
-    pub fn note_shown(&self, request: &Request, results: &Results) {
+    fn note_shown(&self, request: &Request, results: &Results) {
         let mut shown = lock(&self.shown);
         for hit in results.hits.iter().take(TOP_RESULTS.saturating_sub(request.offset)) {
             *shown.0.entry(hit.page).or_default() += 1;
         }
     }
 
-    /// Picks up what the writer has published. It costs next to nothing when nothing has changed.
+    /// Picks up what the writer has published, and changes to `ranking.toml`. It costs next to nothing when nothing has
+    /// changed. If that file has an error, the rest is still picked up, under the earlier rules.
     pub fn refresh(&self) -> Result<()> {
-        let (index_path, current) = (self.engine.folder.index_path(), self.current());
-        let stamp = Some(Generation::stamp(&index_path));
-        if stamp == current.stamp {
-            return Ok(());
+        let (folder, current) = (&self.engine.folder, self.current());
+        let mut stamps = Stamps {
+            index: Some(Generation::stamp(&folder.index_path())),
+            habits: lock(&self.catalog).habits_learnt()?,
+            rules: rules::stamp(&rules::path_in(folder.path())),
+            day: Timestamp::now().day(),
+        };
+        let earlier = current.searcher.knowledge();
+        let rules = (stamps.rules != current.stamps.rules).then(|| rules::of_folder(folder.path())).transpose();
+        if rules.is_err() {
+            stamps.rules = current.stamps.rules;
         }
-        let Some(generation) = Generation::current(&index_path)? else { return Ok(()) };
+        if stamps == current.stamps {
+            return rules.map(drop);
+        }
+        let changed_rules = rules.as_ref().ok().and_then(Option::as_ref);
+        let knowledge =
+            if changed_rules.is_none() && (stamps.habits, stamps.day) == (current.stamps.habits, current.stamps.day) {
+                Arc::clone(earlier)
+            } else {
+                Knowledge::new(
+                    changed_rules.unwrap_or(&earlier.rules).clone(),
+                    lock(&self.catalog).habits()?.into(),
+                    stamps.day,
+                )
+                .into()
+            };
         let previous = current.searcher.snapshot();
         let learnt_revision = Some(lock(&self.catalog).learnt_revision()?);
         let standings: Arc<Standings> = if learnt_revision == current.learnt_revision {
@@ -114,14 +169,18 @@ impl Library {
         } else {
             lock(&self.catalog).standings()?.into()
         };
-        let searcher =
-            Searcher::new(Snapshot::open(&generation, standings, Some(previous))?, self.engine.settings.cache_size);
+        let snapshot = match Generation::current(&folder.index_path())? {
+            Some(generation) => Snapshot::open(&generation, standings, Some(previous))?,
+            None => previous.clone(),
+        };
+        let searcher = Arc::new(Searcher::new(snapshot, knowledge, self.engine.settings.cache_size));
         *self.current.write().unwrap_or_else(PoisonError::into_inner) =
-            Current { searcher: Arc::new(searcher), stamp, learnt_revision };
-        Ok(())
+            Current { searcher: Arc::clone(&searcher), stamps, learnt_revision };
+        searcher.take_over_cache(&current.searcher, WARM_CACHE_FOR)?;
+        rules.map(drop)
     }
 
-    /// Passes the counts of [`Self::note_shown`] to the crawler, if they have waited long enough or `is_final`.
+    /// Passes the counts of pages shown to the crawler, if they have waited long enough or `is_final`.
     pub fn save_shown(&self, is_final: bool) -> Result<()> {
         let mut shown = lock(&self.shown);
         if shown.0.is_empty() || (!is_final && shown.1.elapsed() < SAVE_SHOWN_EVERY) {

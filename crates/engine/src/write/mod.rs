@@ -25,6 +25,8 @@ pub use templates::Templates;
 
 use crate::{Control, Result};
 
+const HABITS_LAST: std::time::Duration = std::time::Duration::from_secs(3600);
+
 pub struct Writer {
     pub folder: DataFolder,
     pub catalog: Catalog,
@@ -156,9 +158,10 @@ impl Writer {
         self.has_changes || self.indexed < self.committed || self.catalog.has_uncommitted()
     }
 
-    /// Whether pages have changed since the last `learn`.
+    /// Whether pages have changed since the last `learn`, or visitors have had time to.
     pub fn has_unlearnt(&self) -> Result<bool> {
-        Ok(self.has_changes || self.catalog.learnt_revision()? < self.committed)
+        let is_stale = self.catalog.habits_learnt()?.is_some_and(|learnt| Timestamp::now().since(learnt) > HABITS_LAST);
+        Ok(self.has_changes || is_stale || self.catalog.learnt_revision()? < self.committed)
     }
 
     /// Publishes, and waits for the merges under way.

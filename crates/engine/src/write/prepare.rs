@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use souluo_extract::{Context, Document, Outline, Repeated};
 use souluo_index::{Entry, PageText};
 use souluo_model::{Capture, CaptureKind, Cause, PageId, PageUrl, Reason};
-use souluo_signals::{Sketch, Template};
+use souluo_signals::{Sketch, Template, stuffing};
 use souluo_store::warc::{Digest, Encoder};
 use souluo_store::{Archive, Location, PackedLinks, Page, Prints, Stored};
 use souluo_text::{Analyzer, Gap};
@@ -158,7 +158,9 @@ impl Preparer {
         let sketch = Sketch::new(title, &mut content.main_runs(), units).to_bytes();
         let [removed, kept] = [Repeated::Yes, Repeated::KeptHere]
             .map(|wanted| parts.iter().copied().filter(|&part| verdict(part) == wanted).collect());
-        Indexed { entry, prints: Prints { sketch, parts, removed, kept, is_home: url.is_home() } }
+        let units = (entry.record().units() - entry.record().content_start) as u32;
+        let findings = stuffing(&format!("{title} {title_rest}"), content, &document.concealed);
+        Indexed { entry, prints: Prints { sketch, parts, removed, kept, is_home: url.is_home(), units, findings } }
     }
 }
 

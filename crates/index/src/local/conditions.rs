@@ -7,7 +7,7 @@ use tantivy::schema::IndexRecordOption;
 
 use super::schema::term;
 use super::snapshot::SegmentView;
-use crate::entry::{List, PRIVATE_TAG, format_tag, site_tag};
+use crate::entry::{List, PRIVATE_TAG, category_tag, format_tag, site_tag};
 use crate::record::NO_DAY;
 use crate::{Condition, Key, Result};
 
@@ -72,6 +72,7 @@ impl SegmentView {
             Condition::InUrl(units) => with_run(List::UrlUnits, units),
             Condition::Site(host) => with_run(List::Tags, &[site_tag(host)]),
             Condition::Format(format) => with_run(List::Tags, &[format_tag(format)]),
+            Condition::Category(category) => with_run(List::Tags, &[category_tag(category)]),
             Condition::CopyOf(page) => {
                 let original = standings.get(*page).map_or(*page, |standing| standing.original);
                 let group =

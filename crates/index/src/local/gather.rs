@@ -14,7 +14,7 @@ use tantivy::schema::IndexRecordOption;
 
 use super::conditions::DocSet;
 use super::snapshot::{Candidate, SegmentView, Snapshot};
-use crate::{Candidates, Key, Order, Probe, Result, Retrieval, Term};
+use crate::{Candidates, Condition, Key, Order, Probe, Result, Retrieval, Term};
 
 /// BM25's usual constants. The rough score only has to put the right pages among the candidates.
 const SATURATION: f32 = 1.2;
@@ -75,6 +75,16 @@ impl Best {
 }
 
 impl Snapshot {
+    /// How many pages meet the condition.
+    pub fn count(&self, condition: Condition) -> Result<u64> {
+        let mut count = 0;
+        for view in self.segments.iter() {
+            view.meeting(&condition, self.standings())?
+                .for_each(|doc| count += u64::from(!view.reader.is_deleted(doc)));
+        }
+        Ok(count)
+    }
+
     pub fn retrieve(&self, retrieval: &Retrieval) -> Result<Candidates> {
         let meeting = |view: &SegmentView| {
             retrieval.condition.as_ref().map(|condition| view.meeting(condition, self.standings())).transpose()
@@ -121,6 +131,12 @@ impl Snapshot {
         let mut pages: Vec<_> = best.into_candidates().collect();
         let linked: Vec<_> = best_linked.into_candidates().filter(|candidate| !pages.contains(candidate)).collect();
         pages.extend(linked);
+        for favourite in retrieval.favourites.iter().filter_map(|&page| self.find(Key::Page(page))) {
+            let is_allowed = allowed[favourite.segment].as_ref().is_none_or(|allowed| allowed.contains(favourite.doc));
+            if is_allowed && !pages.contains(&favourite) {
+                pages.push(favourite);
+            }
+        }
         Ok(Candidates { pages, full_matches, is_cut })
     }
 }

@@ -6,6 +6,7 @@ mod gather;
 mod generation;
 mod schema;
 mod snapshot;
+mod vocabulary;
 mod writer;
 
 pub use generation::Generation;

@@ -20,9 +20,9 @@ pub struct Candidate {
     pub(super) doc: DocId,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Snapshot {
-    pub(super) segments: Vec<SegmentView>,
+    pub(super) segments: Arc<[SegmentView]>,
     standings: Arc<Standings>,
     statistics: Statistics,
     pub(super) average_title_terms: f32,
@@ -70,13 +70,13 @@ impl Snapshot {
         let searcher = reader.searcher();
         let reusable = previous.filter(|previous| Arc::ptr_eq(&previous.standings, &standings));
         let open = |reader: &SegmentReader| {
-            let mut earlier = reusable.iter().flat_map(|previous| &previous.segments);
+            let mut earlier = reusable.iter().flat_map(|previous| previous.segments.iter());
             let priors = earlier
                 .find(|view| view.reader.segment_id() == reader.segment_id())
                 .map(|view| Arc::clone(&view.priors));
             SegmentView::open(reader, &standings, priors)
         };
-        let segments: Vec<_> = searcher.segment_readers().iter().map(open).collect::<Result<_>>()?;
+        let segments: Arc<[_]> = searcher.segment_readers().iter().map(open).collect::<Result<_>>()?;
         // Replaced pages count until a merge drops them, as they do in the numbers of pages per term.
         let pages: usize =
             segments.iter().map(|view| (0..view.reader.max_doc()).filter(|&doc| view.holds_page(doc)).count()).sum();

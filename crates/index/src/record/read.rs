@@ -131,6 +131,12 @@ impl<'a> Record<'a> {
         self.codes.get(position).map(|code| u16::from_le_bytes(*code))
     }
 
+    /// The unit, if it is a common ideograph.
+    #[inline]
+    pub fn ideograph(&self, position: usize) -> Option<char> {
+        self.code(position).map(u32::from).filter(|code| DIRECT.contains(code)).and_then(char::from_u32)
+    }
+
     #[inline]
     pub fn field(&self, position: usize) -> Field {
         Field::ALL[usize::from(self.field_code(position))]

@@ -23,6 +23,7 @@ pub fn condition(clause: &Clause, analyzer: &mut Analyzer) -> Option<Condition> 
             "htm" => "html".to_owned(),
             name => name.to_owned(),
         }),
+        Clause::Category(text) => Condition::Category((*text).to_owned()),
         Clause::Copies(text) => {
             PageUrl::parse(text).map_or(Condition::Any(Vec::new()), |url| Condition::CopyOf(url.id()))
         }

@@ -7,3 +7,4 @@ mod syntax;
 
 pub use plan::{Plan, Unit, Word};
 pub use probes::Reach;
+pub use syntax::plain_spans;

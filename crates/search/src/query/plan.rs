@@ -3,14 +3,18 @@
 use std::ops::Range;
 
 use souluo_index::{Condition, Snapshot, Statistics, Term, UnitKey};
-use souluo_text::{Analysis, Analyzer, Gap, Symbol, is_stop_word};
+use souluo_model::PageId;
+use souluo_text::{Analysis, Analyzer, Gap, Symbol, fold_query, is_filler, is_stop_word};
 
 use super::conditions::condition;
 use super::syntax::{Clause, parse};
-use crate::Result;
+use crate::{Knowledge, Result};
 
 /// What a stop word weighs where it joins other words in a phrase.
 const STOP_WORD_RARITY: f32 = 0.3;
+
+/// What is left of the weight of a word such as `how` or 怎么.
+const FILLER_SHARE: f32 = 0.3;
 
 /// Further repeats of a unit form no pairs, which bounds the work for a query that is one character a thousand times.
 const MOST_REPEATS: usize = 8;
@@ -46,12 +50,19 @@ pub struct Word {
     pub pages: u64,
     pub rarity: f32,
     pub is_stop_word: bool,
-    /// False for a stop word, and for an alternative in `a OR b`.
+    pub is_filler: bool,
+    /// Not of the dictionary, so pages were not cut with it in mind.
+    pub is_own: bool,
+    /// False for a stop word, a filler, and for an alternative in `a OR b`.
     pub is_needed: bool,
 }
 
-#[derive(Default)]
-pub struct Plan {
+pub struct Plan<'a> {
+    pub knowledge: &'a Knowledge,
+    /// The whole query, as rules and habits know it.
+    pub folded: String,
+    pub pins: &'a [PageId],
+    pub appeal: &'a [(u64, f32)],
     pub slots: Vec<Slot>,
     pub units: Vec<Unit>,
     pub words: Vec<Word>,
@@ -63,10 +74,22 @@ pub struct Plan {
     pub statistics: Statistics,
 }
 
-impl Plan {
-    pub fn new(query: &str, sees_private: bool, snapshot: &Snapshot) -> Result<Self> {
-        let mut analyzer = Analyzer::default();
-        let mut plan = Self { statistics: snapshot.statistics(), ..Self::default() };
+impl<'a> Plan<'a> {
+    pub fn new(query: &str, sees_private: bool, snapshot: &Snapshot, knowledge: &'a Knowledge) -> Result<Self> {
+        let (mut analyzer, folded) = (knowledge.analyzer(), fold_query(query));
+        let mut plan = Self {
+            knowledge,
+            pins: knowledge.rules.pins.get(&folded).map_or(&[], Vec::as_slice),
+            appeal: knowledge.habits.appeal.get(&folded).map_or(&[], Vec::as_slice),
+            folded,
+            slots: Vec::new(),
+            units: Vec::new(),
+            words: Vec::new(),
+            condition: None,
+            asks_for_something: false,
+            lists_copies: false,
+            statistics: snapshot.statistics(),
+        };
         let mut conditions = Vec::new();
         for clause in parse(query) {
             plan.lists_copies |= matches!(clause, Clause::Copies(_));
@@ -108,21 +131,31 @@ impl Plan {
         tokens.clone().for_each(|token| self.add_unit(analysis, token));
         let form = analysis.form(tokens.clone());
         let (first, last) = (&analysis.tokens[tokens.start], &analysis.tokens[tokens.end - 1]);
+        let is_own = tokens.len() > 1 && self.knowledge.words.contains(&form);
         let term = match first.symbol {
             _ if tokens.len() == 1 => self.slots[self.units[units.start].slot].term.clone(),
-            Symbol::Ideograph(_) => Term::Word(form.clone()),
-            Symbol::Spelled(_) => {
-                Term::Phrase(self.units[units.clone()].iter().map(|unit| unit.form.clone()).collect())
-            }
+            Symbol::Ideograph(_) if !is_own => Term::Word(form.clone()),
+            _ => Term::Phrase(self.units[units.clone()].iter().map(|unit| unit.form.clone()).collect()),
         };
         if let Some(same) = self.words.iter_mut().find(|word| word.term == term) {
             same.is_needed |= is_needed;
             return;
         }
         self.units[units.start].starts_word = Some(self.words.len());
-        let is_stop_word = tokens.len() == 1 && is_stop_word(&form);
+        let is_stop_word =
+            (tokens.len() == 1 && is_stop_word(&form)) || self.knowledge.rules.stop_words.contains(&form);
         let typed = text[first.start as usize..last.end as usize].to_owned();
-        self.words.push(Word { units, typed, term, pages: 0, rarity: STOP_WORD_RARITY, is_stop_word, is_needed });
+        self.words.push(Word {
+            units,
+            typed,
+            term,
+            pages: 0,
+            rarity: STOP_WORD_RARITY,
+            is_stop_word,
+            is_filler: is_filler(&form),
+            is_own,
+            is_needed,
+        });
     }
 
     fn add_unit(&mut self, analysis: &Analysis, index: usize) {
@@ -153,10 +186,13 @@ impl Plan {
     /// In `to be or not to be` the stop words are the query.
     fn settle_stop_words(&mut self) {
         let stop_units = self.units.iter().filter(|unit| is_stop_word(&unit.form)).count();
-        let mostly_stop_words = stop_units * 4 > self.units.len() * 3;
+        let mostly_stop_words =
+            stop_units * 4 > self.units.len() * 3 || self.words.iter().all(|word| word.is_stop_word);
+        let has_subject = self.words.iter().any(|word| !word.is_stop_word && !word.is_filler);
         for word in &mut self.words {
             word.is_stop_word &= !mostly_stop_words;
-            word.is_needed &= !word.is_stop_word;
+            word.is_filler &= has_subject;
+            word.is_needed &= !word.is_stop_word && !word.is_filler;
             for unit in &self.units[word.units.clone()] {
                 self.slots[unit.slot].is_sought |= !word.is_stop_word;
             }
@@ -178,6 +214,15 @@ impl Plan {
             };
             // The segmenter sometimes glues common characters into a word that no page has. That makes it no rarer.
             word.rarity = rarity(word.pages).min(slots().map(|slot| slot.rarity).sum());
+            if word.is_filler {
+                word.rarity *= FILLER_SHARE;
+            }
+        }
+        for slot in self.slots.iter_mut().filter(|slot| slot.is_sought) {
+            let mut holders = self.words.iter().filter(|word| slot.units.iter().any(|unit| word.units.contains(unit)));
+            if holders.all(|word| word.is_filler) {
+                slot.rarity *= FILLER_SHARE;
+            }
         }
         Ok(())
     }

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use souluo_index::{Order, Probe, Retrieval, Term};
+use souluo_index::{Condition, Order, Probe, Retrieval, Snapshot, Term};
+use souluo_model::PageId;
 use souluo_text::Gap;
 
 use super::{Plan, Word};
@@ -35,7 +36,13 @@ pub enum Reach {
     Characters,
 }
 
-impl Plan {
+impl Plan<'_> {
+    /// How many of the pages that this query may show meet `condition`.
+    pub fn pages_meeting(&self, condition: Condition, snapshot: &Snapshot) -> crate::Result<u64> {
+        let condition = Condition::All([condition].into_iter().chain(self.condition.clone()).collect());
+        Ok(snapshot.count(condition)?)
+    }
+
     pub fn retrieval(&self, reach: Reach, order: Order, limit: usize, anchor_limit: usize) -> Retrieval {
         let leading = self.leading_words();
         let bit = |index: usize| u32::from(leading[index].is_needed) << index;
@@ -93,6 +100,12 @@ impl Plan {
             authority_weight: AUTHORITY_WEIGHT * leading.iter().map(|word| word.rarity).sum::<f32>().max(1.0),
             limit,
             anchor_limit,
+            favourites: self
+                .pins
+                .iter()
+                .copied()
+                .chain(self.appeal.iter().filter(|(_, appeal)| *appeal > 0.0).map(|&(page, _)| PageId(page)))
+                .collect(),
         }
     }
 

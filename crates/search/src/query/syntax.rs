@@ -1,5 +1,7 @@
 //! The query syntax. Nothing that a person can type is an error: what is not an operator is words.
 
+use std::ops::Range;
+
 use souluo_model::Published;
 use souluo_text::fold_text;
 
@@ -11,6 +13,7 @@ pub enum Clause<'a> {
     InUrl(&'a str),
     Site(&'a str),
     Filetype(&'a str),
+    Category(&'a str),
     /// The page at this URL, and its copies.
     Copies(&'a str),
     /// On or after the day.
@@ -42,11 +45,22 @@ pub fn parse(query: &str) -> Vec<Clause<'_>> {
     clauses
 }
 
+/// Where the query has plain words, outside phrases and operators.
+pub fn plain_spans(query: &str) -> Vec<Range<usize>> {
+    let span = |clause| {
+        let Clause::Words(text) = clause else { return None };
+        let start = text.as_ptr().addr() - query.as_ptr().addr();
+        Some(start..start + text.len())
+    };
+    parse(query).into_iter().filter_map(span).collect()
+}
+
 fn next_clause<'a>(rest: &mut &'a str) -> Clause<'a> {
-    // `--verbose` is an option that someone looks up, not a negation.
-    let negated = rest
-        .strip_prefix(['-', '－'])
-        .filter(|after| after.starts_with(|next: char| next.is_alphanumeric() || QUOTES.contains(&next)));
+    // `--verbose` and `-L` are options that someone looks up, not negations.
+    let is_flag = |after: &str| after.split_whitespace().next().is_some_and(|word| word.len() == 1);
+    let negated = rest.strip_prefix(['-', '－']).filter(|after| {
+        after.starts_with(|next: char| next.is_alphanumeric() || QUOTES.contains(&next)) && !is_flag(after)
+    });
     if let Some(after) = negated {
         *rest = after;
         return Clause::Not(Box::new(next_clause(rest)));
@@ -67,6 +81,7 @@ fn operator<'a>(rest: &mut &'a str) -> Option<Clause<'a>> {
     let clause = match fold_text(name).as_str() {
         "site" => Clause::Site(text),
         "filetype" => Clause::Filetype(text),
+        "category" => Clause::Category(text),
         "copies" => Clause::Copies(text),
         "intitle" => Clause::InTitle(text),
         "inurl" => Clause::InUrl(text),
@@ -132,7 +147,9 @@ mod tests {
 
     #[test]
     fn what_is_no_operator_is_words() {
-        for text in ["\"open", "--verbose", "-", "OR", "site:", "after:昨天", "std::vec", "10W-40", "http://a.cn/"] {
+        for text in
+            ["\"open", "--verbose", "-L", "-", "OR", "site:", "after:昨天", "std::vec", "10W-40", "http://a.cn/"]
+        {
             assert_eq!(parse(text), [Words(text)]);
         }
         assert_eq!(parse("a OR"), [Words("a"), Words("OR")]);

@@ -1,13 +1,11 @@
 //! Finds a query's units, pairs and words in a page's records, and counts them by field.
 
-use std::ops::Range;
-
 use souluo_index::{Hit, Record};
 use souluo_model::Field;
 use souluo_text::Gap;
 
 use super::tuning::*;
-use crate::query::Plan;
+use crate::query::{Plan, Word};
 
 /// A word of the query, in a page.
 #[derive(Debug, Clone, Copy)]
@@ -22,6 +20,8 @@ pub struct Occurrence {
 pub struct WordMatch {
     /// Weighted by field and quality.
     pub count: f32,
+    /// The best quality among its occurrences.
+    pub quality: f32,
     /// The first position in the content, counted from the content's start.
     pub first: usize,
     /// The fewest units between this word and the query's previous one.
@@ -30,12 +30,12 @@ pub struct WordMatch {
 }
 
 impl WordMatch {
-    const NONE: Self = Self { count: 0.0, first: usize::MAX, distance: usize::MAX, last_end: None };
+    const NONE: Self = Self { count: 0.0, quality: 0.0, first: usize::MAX, distance: usize::MAX, last_end: None };
 }
 
 /// Holds what was found in the last page, and keeps its buffers for the next.
 pub struct Matcher<'a> {
-    pub plan: &'a Plan,
+    pub plan: &'a Plan<'a>,
     /// Per slot, its count weighted by field.
     pub unit_counts: Vec<f32>,
     /// Per unit of the query, the weighted count of that unit followed by the next.
@@ -52,7 +52,7 @@ pub struct Matcher<'a> {
 }
 
 impl<'a> Matcher<'a> {
-    pub fn new(plan: &'a Plan) -> Self {
+    pub fn new(plan: &'a Plan<'a>) -> Self {
         let counts = |index: &usize| !plan.words[*index].is_stop_word;
         let neighbours = |index| ((0..index).rfind(counts), (index + 1..plan.words.len()).find(counts));
         Self {
@@ -115,7 +115,8 @@ impl<'a> Matcher<'a> {
                 let Some(word) = plan.units[unit].starts_word.filter(|&word| !plan.words[word].is_stop_word) else {
                     continue;
                 };
-                if let Some(quality) = self.quality(record, position, plan.words[word].units.clone()) {
+                if let Some(quality) = self.quality(record, position, &plan.words[word]) {
+                    self.words[word].quality = self.words[word].quality.max(quality);
                     self.words[word].count += weight * quality;
                     self.occurrences.push(Occurrence { position, word, quality });
                 }
@@ -146,8 +147,10 @@ impl<'a> Matcher<'a> {
 
     /// How well a word whose first unit stands at `position` is there; `None` if it is not.
     #[inline]
-    fn quality(&self, record: &Record, position: usize, units: Range<usize>) -> Option<f32> {
+    fn quality(&self, record: &Record, position: usize, word: &Word) -> Option<f32> {
+        let units = word.units.clone();
         let edge = |position| match record.gap(position) {
+            _ if word.is_own => 1.0,
             Gap::None => ACROSS_WORDS,
             Gap::Seam => ON_SEAM,
             _ => 1.0,
@@ -192,7 +195,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// The needed words that the page lacks.
-    pub fn missing(&self) -> impl Iterator<Item = &'a crate::query::Word> {
+    pub fn missing(&self) -> impl Iterator<Item = &'a Word> {
         self.plan
             .words
             .iter()

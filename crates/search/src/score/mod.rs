@@ -2,7 +2,9 @@
 
 mod matcher;
 mod signals;
+mod table;
 mod tuning;
 
 pub use matcher::{Matcher, Occurrence};
 pub use signals::Evidence;
+pub use table::{CROWDING, Weights};

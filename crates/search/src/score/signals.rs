@@ -1,62 +1,23 @@
-//! The table of signals. Each gives a value from 0 to 1, whatever the length of the query, and has a weight.
+//! What each signal measures. Most give from 0 to 1, whatever the length of the query.
 
 use souluo_index::Record;
-use souluo_model::Standing;
+use souluo_model::{Field, Penalty, Standing};
 
 use super::Matcher;
-use super::tuning::{HALF_DISTANCE, HALF_POSITION, SATURATION};
-use crate::Explanation;
+use super::tuning::{HALF_AGE_DAYS, HALF_DISTANCE, HALF_POSITION, OTHER_INFLECTION, SATURATION};
 
 /// All that signals may look at.
 pub struct Evidence<'a> {
     pub found: &'a Matcher<'a>,
     pub record: &'a Record<'a>,
     pub standing: Option<Standing>,
+    /// Whether the page was found through pinyin or a synonym.
+    pub is_other_reading: bool,
+    /// From 0 to 1, by how many hits of its site stand above it.
+    pub crowding: f32,
 }
-
-#[derive(Clone, Copy)]
-enum Part {
-    Relevance,
-    Link,
-}
-
-struct Signal {
-    name: &'static str,
-    part: Part,
-    weight: f32,
-    value: fn(&Evidence) -> f32,
-}
-
-const SIGNALS: &[Signal] = &[
-    Signal { name: "units", part: Part::Relevance, weight: 8.0, value: units },
-    Signal { name: "words", part: Part::Relevance, weight: 4.0, value: words },
-    Signal { name: "pairs", part: Part::Relevance, weight: 2.0, value: pairs },
-    Signal { name: "coverage", part: Part::Relevance, weight: 2.0, value: coverage },
-    Signal { name: "proximity", part: Part::Relevance, weight: 1.5, value: proximity },
-    Signal { name: "early", part: Part::Relevance, weight: 0.7, value: early },
-    Signal { name: "title", part: Part::Relevance, weight: 2.0, value: title },
-    Signal { name: "whole-title", part: Part::Relevance, weight: 3.0, value: whole_title },
-    Signal { name: "authority", part: Part::Link, weight: 1.5, value: authority },
-];
 
 impl Evidence<'_> {
-    pub fn score(&self) -> f32 {
-        SIGNALS.iter().map(|signal| signal.weight * (signal.value)(self)).sum()
-    }
-
-    pub fn explain(&self) -> Explanation {
-        let mut explanation = Explanation::default();
-        for signal in SIGNALS {
-            let points = signal.weight * (signal.value)(self);
-            explanation.details.insert(signal.name, points);
-            *match signal.part {
-                Part::Relevance => &mut explanation.relevance,
-                Part::Link => &mut explanation.link,
-            } += points;
-        }
-        explanation
-    }
-
     /// The share of the query's units that the page has, by rarity.
     pub fn unit_coverage(&self) -> f32 {
         self.over_slots(|slot| f32::from(self.found.unit_counts[slot] > 0.0))
@@ -84,17 +45,17 @@ fn saturate(count: f32) -> f32 {
 }
 
 /// BM25F over characters and stems.
-fn units(evidence: &Evidence) -> f32 {
+pub fn units(evidence: &Evidence) -> f32 {
     evidence.over_slots(|slot| saturate(evidence.found.unit_counts[slot]))
 }
 
 /// BM25F over whole words, which count most on word boundaries.
-fn words(evidence: &Evidence) -> f32 {
+pub fn words(evidence: &Evidence) -> f32 {
     evidence.over_words(|word| saturate(evidence.found.words[word].count))
 }
 
 /// BM25F over each two neighbouring units of the query.
-fn pairs(evidence: &Evidence) -> f32 {
+pub fn pairs(evidence: &Evidence) -> f32 {
     let plan = evidence.found.plan;
     let rarity = |pair: &[_]| pair.iter().map(|unit: &crate::query::Unit| plan.slots[unit.slot].rarity).sum();
     weighted_mean(
@@ -102,12 +63,13 @@ fn pairs(evidence: &Evidence) -> f32 {
     )
 }
 
-fn coverage(evidence: &Evidence) -> f32 {
-    evidence.over_words(|word| f32::from(evidence.found.words[word].count > 0.0))
+/// A word in another inflection is still there; one that cuts across other words hardly is.
+pub fn coverage(evidence: &Evidence) -> f32 {
+    evidence.over_words(|word| (evidence.found.words[word].quality / OTHER_INFLECTION).min(1.0))
 }
 
 /// How close each word comes to the one before it in the query.
-fn proximity(evidence: &Evidence) -> f32 {
+pub fn proximity(evidence: &Evidence) -> f32 {
     let Matcher { plan, words, .. } = evidence.found;
     weighted_mean((0..words.len()).filter(|&word| !plan.words[word].is_stop_word).filter_map(|word| {
         let rarity = plan.words[word].rarity.min(plan.words[evidence.found.previous_word(word)?].rarity);
@@ -115,12 +77,12 @@ fn proximity(evidence: &Evidence) -> f32 {
     }))
 }
 
-fn early(evidence: &Evidence) -> f32 {
+pub fn early(evidence: &Evidence) -> f32 {
     evidence.over_words(|word| HALF_POSITION / (HALF_POSITION + evidence.found.words[word].first as f32))
 }
 
 /// How much of the query the title has, times how much of the title that is.
-fn title(evidence: &Evidence) -> f32 {
+pub fn title(evidence: &Evidence) -> f32 {
     let Evidence { found, record, .. } = evidence;
     let hits = &found.hits[..found.hits.partition_point(|hit| (hit.position as usize) < record.title_units)];
     let is_in_title = |slot: usize| hits.iter().any(|hit| usize::from(hit.wanted) == slot);
@@ -130,7 +92,7 @@ fn title(evidence: &Evidence) -> f32 {
 }
 
 /// Whether the query is the title, with or without the site's name after it.
-fn whole_title(evidence: &Evidence) -> f32 {
+pub fn whole_title(evidence: &Evidence) -> f32 {
     let Evidence { found, record, .. } = evidence;
     let units = &found.plan.units;
     let is_whole = record.title_units > 0 && units.len() >= record.title_units && units.len() <= record.content_start;
@@ -140,6 +102,56 @@ fn whole_title(evidence: &Evidence) -> f32 {
     if (0..units.len()).all(|at| record.inflection(at) == units[at].inflection) { 1.0 } else { 0.5 }
 }
 
-fn authority(evidence: &Evidence) -> f32 {
+pub fn authority(evidence: &Evidence) -> f32 {
     evidence.standing.map_or(0.0, |standing| standing.link_score())
+}
+
+/// Whether this is the home page of a site, or less so of a section, whose name has the whole query.
+pub fn home(evidence: &Evidence) -> f32 {
+    let Evidence { found, record, .. } = evidence;
+    let path = record.url().splitn(4, '/').nth(3).unwrap_or_default();
+    let (folder, file) = path.rsplit_once('/').unwrap_or(("", path));
+    let is_index = matches!(file.split('.').next(), Some("" | "index" | "default" | "main")) && !file.contains('?');
+    if !is_index || folder.contains('/') {
+        return 0.0;
+    }
+    let is_in_name = |word| {
+        let heading = found.occurrences.iter().take_while(|found| found.position < record.content_start);
+        heading.filter(|found| found.word == word).any(|found| record.field(found.position) != Field::Description)
+    };
+    evidence.over_words(|word| f32::from(is_in_name(word))).powi(4) * if folder.is_empty() { 1.0 } else { 0.5 }
+}
+
+/// A page without a date counts as a few years old, and so does one dated in the future.
+pub fn recency(evidence: &Evidence) -> f32 {
+    let age = evidence.found.plan.knowledge.today.saturating_sub(evidence.record.day());
+    let age = if age < -1 || evidence.record.published().is_none() { 3.0 * HALF_AGE_DAYS } else { age.max(0) as f32 };
+    HALF_AGE_DAYS / (HALF_AGE_DAYS + age)
+}
+
+pub fn site_boost(evidence: &Evidence) -> f32 {
+    evidence.found.plan.knowledge.rules.boost(evidence.record.url())
+}
+
+/// From -1 to 1.
+pub fn clicks(evidence: &Evidence) -> f32 {
+    evidence
+        .found
+        .plan
+        .appeal
+        .iter()
+        .find(|(page, _)| *page == evidence.record.page.0)
+        .map_or(0.0, |&(_, appeal)| appeal)
+}
+
+/// 1 for the last pin of the query, and 1 more for each place above it.
+pub fn pinned(evidence: &Evidence) -> f32 {
+    let pins = evidence.found.plan.pins;
+    pins.iter().position(|&page| page == evidence.record.page).map_or(0.0, |place| (pins.len() - place) as f32)
+}
+
+pub fn penalty(evidence: &Evidence, penalty: Penalty) -> f32 {
+    let Evidence { found, record, standing, .. } = evidence;
+    let is_earned = standing.is_some_and(|standing| standing.penalties.has(penalty));
+    f32::from(is_earned && !found.plan.knowledge.rules.pardons(record.page, record.url()))
 }

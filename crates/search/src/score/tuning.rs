@@ -40,3 +40,5 @@ pub const OTHER_INFLECTION: f32 = 0.6;
 pub const HALF_DISTANCE: f32 = 6.0;
 /// A word this many units into the content is half as early as the first.
 pub const HALF_POSITION: f32 = 60.0;
+/// A page this many days old is half as recent as today's.
+pub const HALF_AGE_DAYS: f32 = 365.0;

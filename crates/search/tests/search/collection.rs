@@ -67,7 +67,14 @@ impl Collection {
             }
             let original = page.copy_of.as_deref().map_or(url.id(), |name| self::url(name).id());
             standings.retain(|standing: &Standing| standing.page != url.id());
-            standings.push(Standing { page: url.id(), original, pagerank: 0.0, authority: page.authority, inlinks: 0 });
+            standings.push(Standing {
+                page: url.id(),
+                original,
+                pagerank: 0.0,
+                authority: page.authority,
+                links: Default::default(),
+                penalties: Default::default(),
+            });
             if number % pages_per_segment == 0 {
                 writer.commit(1).unwrap();
             }
@@ -75,7 +82,7 @@ impl Collection {
         writer.commit(1).unwrap();
         writer.close().unwrap();
         let snapshot = Snapshot::open(&generation, Arc::new(Standings::new(standings)), None).unwrap();
-        Self { searcher: Searcher::new(snapshot, 10), _folder: folder }
+        Self { searcher: Searcher::new(snapshot, Arc::default(), 10), _folder: folder }
     }
 
     pub fn search(&self, query: &str) -> Results {

@@ -62,7 +62,9 @@ pub fn learn(engine: &Engine) -> Result<()> {
     let report = engine.learn(&*console::control()?)?;
     let [pages, links, duplicates] = [(report.pages, "page"), (report.links, "link"), (report.copies, "duplicate")]
         .map(|(number, noun)| count(number as u64, noun));
-    log(&format!("Ranked {pages} by {links}, and found {duplicates}."));
+    let (penalised, words) =
+        (count(report.penalised as u64, "penalised page"), count(report.new_words as u64, "new word"));
+    log(&format!("Ranked {pages} by {links}, and found {duplicates}, {penalised} and {words}."));
     Ok(())
 }
 

@@ -46,6 +46,10 @@ fn describe(page: &Inspection) -> String {
     let anchors = page.anchors.iter().map(|anchor| {
         format!("{} (pages of its site: {}, other sites: {})", anchor.text, anchor.internal, anchor.external)
     });
+    let penalties = page
+        .penalties
+        .iter()
+        .map(|note| format!("{}{}: {}", note.penalty, if note.lifted { " (lifted)" } else { "" }, note.evidence));
     let terms: Vec<_> = page.terms.iter().map(|term| format!("{} {}", term.term, term.count)).collect();
     table([
         ("URL", Some(page.url.to_string())),
@@ -70,11 +74,14 @@ fn describe(page: &Inspection) -> String {
         ("Address", text(&page.ip)),
         ("Type", text(&page.content_type)),
         ("Size", page.size.map(|size| DecimalBytes(size).to_string())),
+        ("PageRank", page.pagerank.map(|rank| format!("{rank:.3e}"))),
         (
-            "PageRank",
-            page.pagerank
-                .map(|rank| format!("{rank:.3e}, from {}", crate::console::count(page.inlinks.into(), "link"))),
+            "Links",
+            page.pagerank.map(|_| {
+                format!("{} in ({} from its own site), {} out", page.inlinks, page.internal_inlinks, page.outlinks)
+            }),
         ),
+        ("Penalties", Some(penalties.collect::<Vec<_>>().join("\n"))),
         ("Anchors", Some(anchors.collect::<Vec<_>>().join("\n"))),
         ("Terms", Some(terms.chunks(6).map(|row| row.join(", ")).collect::<Vec<_>>().join("\n"))),
     ])

@@ -2,6 +2,7 @@
 
 mod collection;
 mod crawl;
+mod evaluate;
 mod look;
 mod search;
 mod submissions;
@@ -33,7 +34,8 @@ pub fn run(Arguments { data, command }: Arguments) -> Result<()> {
         Command::Inspect { url, json } => look::inspect(&library()?, &url, json),
         Command::Stats { json } => look::stats(&library()?, json),
         Command::Extract { files, json } => tools::extract(&files, json),
-        Command::Segment => tools::segment(),
+        Command::Eval { folder, ranking, json } => evaluate::evaluate(&data, &folder, &ranking, json),
+        Command::Segment => tools::segment(Engine::analyzer(&data)?),
         Command::Robots { file, url, agent } => tools::robots(&file, &url, &agent),
         Command::Submissions { approve, reject } => submissions::decide(&Engine::open(&data)?, &approve, &reject),
         Command::Token { site, renew } => submissions::token(&library()?, &site, renew),

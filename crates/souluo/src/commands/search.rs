@@ -11,23 +11,48 @@ use crate::arguments::SearchOptions;
 use crate::console::{count, inert, log};
 
 pub fn search(library: &Library, options: SearchOptions) -> Result<()> {
-    let SearchOptions { query, limit, offset, sort, explain, json } = options;
+    let SearchOptions { query, limit, offset, sort, explain, facets, as_typed, json } = options;
     // Whoever can read the data folder can read every page in it.
     let results = library.search(&Request {
         limit,
         offset,
         sort,
         explain,
+        facets,
+        correct: !as_typed,
         sees_private: true,
         ..Request::new(query.join(" "))
     })?;
     if json {
         return print_json(&results);
     }
+    match &results.corrected {
+        Some(corrected) if results.hits_are_for_corrected => {
+            log(&format!("Showing results for {corrected} (--as-typed searches for what you typed)"))
+        }
+        Some(corrected) => log(&format!("Did you mean {corrected}?")),
+        None => {}
+    }
+    if !results.also_searched.is_empty() {
+        log(&format!("Also searched for {}", results.also_searched.join("; ")));
+    }
     let mut output = std::io::stdout().lock();
     let has_colour = output.is_terminal() && std::env::var_os("NO_COLOR").is_none();
     for (place, hit) in (offset + 1..).zip(&results.hits) {
         write_hit(&mut output, place, hit, has_colour)?;
+    }
+    if let Some(facets) = &results.facets {
+        for (name, counts) in [
+            ("Sites", &facets.site),
+            ("Types", &facets.format),
+            ("Categories", &facets.category),
+            ("Years", &facets.year),
+        ] {
+            let counts: Vec<_> = counts.iter().map(|each| format!("{} ({})", each.value, each.count)).collect();
+            if !counts.is_empty() {
+                writeln!(output, "{name}: {}", inert(&counts.join(", ")))?;
+            }
+        }
     }
     log(&format!(
         "{}{} in {:.1} ms",

@@ -61,9 +61,9 @@ pub fn extract(files: &[PathBuf], json: bool) -> Result<()> {
     Ok(())
 }
 
-pub fn segment() -> Result<()> {
+pub fn segment(mut analyzer: Analyzer) -> Result<()> {
     let is_typed = std::io::stdin().is_terminal();
-    let (mut analyzer, mut output) = (Analyzer::default(), BufWriter::new(std::io::stdout().lock()));
+    let mut output = BufWriter::new(std::io::stdout().lock());
     for (line, number) in std::io::BufReader::new(souluo_engine::as_utf8(std::io::stdin().lock())).lines().zip(1..) {
         let line = line.with_context(|| format!("cannot read line {number}"))?;
         writeln!(output, "{}", analyzer.segment(&line).join(" "))?;

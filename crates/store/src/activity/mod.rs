@@ -1,13 +1,15 @@
-//! What any process may write: jobs for the writer, submissions, and which pages visitors saw.
+//! What any process may write: jobs for the writer, submissions, and what visitors searched for and saw.
 //!
 //! It has its own file, because SQLite admits one writer to a file and a crawl keeps the catalog's busy.
 
 mod jobs;
+mod log;
 mod submissions;
 
 use std::path::Path;
 
 pub use jobs::JobState;
+pub use log::Logged;
 use souluo_model::PageId;
 pub use submissions::Proposal;
 

@@ -7,3 +7,8 @@ CREATE TABLE submissions (id BIGINT PRIMARY KEY, sent BIGINT NOT NULL, content T
 CREATE TABLE push_tokens (host TEXT PRIMARY KEY, token TEXT NOT NULL, day BIGINT NOT NULL, used BIGINT NOT NULL);
 
 CREATE TABLE proposals (url TEXT PRIMARY KEY, sent BIGINT NOT NULL, note TEXT NOT NULL);
+
+CREATE TABLE log (query TEXT NOT NULL, visitor BIGINT NOT NULL, day BIGINT NOT NULL, place BIGINT NOT NULL,
+                  click BIGINT NOT NULL, pages BLOB NOT NULL, found BIGINT NOT NULL,
+                  PRIMARY KEY (query, visitor, day, place, click));
+CREATE INDEX log_by_day ON log (day);

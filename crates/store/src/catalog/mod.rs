@@ -5,6 +5,7 @@
 
 mod frontier;
 mod graph;
+mod lessons;
 mod links;
 mod mirrors;
 mod page;

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use souluo_model::{PageId, SiteId};
+use souluo_model::{Finding, PageId, SiteId};
 
 use super::Catalog;
+use super::lessons::{pack_findings, unpack_findings};
 use crate::Result;
 use crate::database::params;
 
@@ -19,6 +20,10 @@ pub struct Prints {
     pub removed: Vec<u32>,
     pub kept: Vec<u32>,
     pub is_home: bool,
+    /// How long its text is.
+    pub units: u32,
+    /// The penalties that the page earns by itself.
+    pub findings: Vec<Finding>,
 }
 
 fn pack(numbers: &[u32]) -> Vec<u8> {
@@ -31,11 +36,16 @@ fn unpack(bytes: &[u8]) -> Vec<u32> {
 
 impl Catalog {
     pub fn save_prints(&self, page: PageId, prints: &Prints) -> Result<()> {
-        let upsert = "INSERT INTO prints VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (page) DO UPDATE SET sketch = excluded.sketch,
+        let upsert = "INSERT INTO prints VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (page) DO UPDATE SET
+                      sketch = excluded.sketch, units = excluded.units, findings = excluded.findings,
                       parts = excluded.parts, removed = excluded.removed, kept = excluded.kept, home = excluded.home";
         let [parts, removed, kept] = [&prints.parts, &prints.removed, &prints.kept].map(|numbers| pack(numbers));
-        self.write(upsert, params![page, &prints.sketch[..], &parts[..], &removed[..], &kept[..], prints.is_home])
-            .map(drop)
+        let (Prints { sketch, is_home, units, .. }, findings) = (prints, pack_findings(&prints.findings));
+        self.write(
+            upsert,
+            params![page, &sketch[..], &parts[..], &removed[..], &kept[..], *is_home, *units, findings.as_bytes()],
+        )
+        .map(drop)
     }
 
     pub fn delete_prints(&self, page: PageId) -> Result<()> {
@@ -43,7 +53,7 @@ impl Catalog {
     }
 
     pub fn each_prints(&self, mut visit: impl FnMut(PageId, Prints)) -> Result<()> {
-        self.database.each("SELECT page, sketch, parts, removed, kept, home FROM prints", &[], |row| {
+        self.database.each("SELECT page, sketch, parts, removed, kept, home, units, findings FROM prints", &[], |row| {
             let (page, sketch) = (PageId(row.unsigned()?), row.next()?);
             visit(
                 page,
@@ -53,6 +63,8 @@ impl Catalog {
                     removed: unpack(row.bytes()?),
                     kept: unpack(row.bytes()?),
                     is_home: row.next()?,
+                    units: row.next()?,
+                    findings: unpack_findings(row.bytes()?),
                 },
             );
             Ok(())

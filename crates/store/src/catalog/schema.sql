@@ -63,4 +63,6 @@ CREATE TABLE links (page BIGINT PRIMARY KEY, packed BLOB NOT NULL);
 CREATE TABLE anchors (page BIGINT PRIMARY KEY, revision BIGINT NOT NULL, packed BLOB NOT NULL);
 
 CREATE TABLE prints (page BIGINT PRIMARY KEY, sketch BLOB NOT NULL, parts BLOB NOT NULL, removed BLOB NOT NULL,
-                     kept BLOB NOT NULL, home BIGINT NOT NULL);
+                     kept BLOB NOT NULL, home BIGINT NOT NULL, units BIGINT NOT NULL, findings BLOB NOT NULL);
+
+CREATE TABLE findings (page BIGINT PRIMARY KEY, packed BLOB NOT NULL);

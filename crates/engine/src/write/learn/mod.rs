@@ -1,18 +1,22 @@
-//! `learn`: what only the whole collection can tell. Templates, link rank, copies and anchor text.
+//! `learn`: what only the whole collection can tell. Templates, link rank, copies, penalties, anchor text and habits.
 
 mod copies;
+mod habits;
+mod penalties;
 mod templates;
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use souluo_index::{Entry, Key};
-use souluo_model::{PageId, Reason, SiteId, Standing, Standings, Status};
-use souluo_signals::{AnchorTally, Graph, Sketch, pagerank};
+use souluo_model::{Finding, PageId, Penalties, Penalty, Reason, SiteId, Standing, Standings, Status, Timestamp};
+use souluo_signals::{AnchorTally, Graph, LinkedPage, Sketch, authority, pagerank};
 use souluo_store::Node;
 use souluo_text::Analyzer;
 
 use super::Writer;
 use crate::{Control, Progress, Result};
+
+type Sketches = Vec<(SiteId, Sketch)>;
 
 const MOST_REDIRECTS: usize = 10;
 
@@ -21,6 +25,9 @@ pub struct LearnReport {
     pub pages: usize,
     pub links: usize,
     pub copies: usize,
+    /// Pages with a penalty other than being a copy.
+    pub penalised: usize,
+    pub new_words: usize,
     /// Pages that were indexed again, because their site's template has changed.
     pub reread: usize,
     /// Per site: its searchable pages, and how many of them copy another site.
@@ -75,12 +82,17 @@ impl Writer {
         let reread = self.learn_templates(&collection, control)?;
         let graph = self.read_graph(&collection)?;
         let rank = pagerank(&graph);
-        let copies::Copies { originals, stitched } =
-            copies::find(&collection.pages, &self.read_sketches(&collection)?, &rank);
-        let revision = self.revision();
-        self.catalog.set_standings(&standings(&collection.pages, &originals, &graph, &rank), revision)?;
+        let (sketches, conduct) = self.read_prints(&collection)?;
+        let copies::Copies { originals, stitched } = copies::find(&collection.pages, &sketches, &rank);
+        drop(sketches);
+        let findings = penalties::find(&collection, conduct, &graph, &originals, &stitched);
+        let (revision, now) = (self.revision(), Timestamp::now());
+        let linked = linked_pages(&collection.pages, &originals, &findings);
+        self.catalog.set_standings(&standings(&collection.pages, &linked, &findings, &graph, &rank, now), revision)?;
+        self.catalog
+            .set_findings(collection.pages.iter().zip(&findings).map(|(page, findings)| (page.id, &findings[..])))?;
         self.catalog.set_stitched(&stitched)?;
-        let anchors = self.read_anchors(&collection, &originals)?;
+        let anchors = self.read_anchors(&collection, &linked)?;
         self.save_anchors(&collection, anchors, revision)?;
         let mut report = LearnReport { pages: graph.pages(), links: graph.links(), reread, ..LearnReport::default() };
         for (page, original) in collection.pages.iter().zip(originals).filter(|(page, _)| page.status.is_searchable()) {
@@ -94,6 +106,11 @@ impl Writer {
             }
         }
         self.publish()?;
+        report.penalised = findings
+            .iter()
+            .filter(|findings| findings.iter().any(|finding| finding.penalty != Penalty::Copied))
+            .count();
+        report.new_words = self.learn_habits(now)?;
         Ok(report)
     }
 
@@ -108,28 +125,33 @@ impl Writer {
         Ok(graph)
     }
 
-    fn read_sketches(&self, collection: &Collection) -> Result<Vec<(SiteId, Sketch)>> {
+    fn read_prints(&self, collection: &Collection) -> Result<(Sketches, Vec<penalties::Conduct>)> {
+        let mut conduct = vec![penalties::Conduct::default(); collection.pages.len()];
         let mut sketches: Vec<_> = collection.pages.iter().map(|page| (page.site, Sketch::default())).collect();
         self.catalog.each_prints(|page, prints| {
             if let Some(number) = collection.number(page) {
                 sketches[number].1 = Sketch::from_bytes(&prints.sketch);
+                conduct[number] = penalties::Conduct { units: prints.units, findings: prints.findings };
             }
         })?;
-        Ok(sketches)
+        Ok((sketches, conduct))
     }
 
     /// The words of links to a copy count for its original.
-    fn read_anchors(&self, collection: &Collection, originals: &[usize]) -> Result<AnchorTally> {
+    fn read_anchors(&self, collection: &Collection, linked: &[LinkedPage]) -> Result<AnchorTally> {
         let (pages, mut anchors) = (&collection.pages, AnchorTally::new(collection.pages.len()));
         self.catalog.each_link_list(|page, links| {
             // A copy only repeats its original's words.
-            let Some(from) =
-                collection.number(page).filter(|&source| originals[source] == source).map(|source| &pages[source])
+            let Some(from) = collection
+                .number(page)
+                .filter(|&source| linked[source].original == source && linked[source].is_trusted)
+                .map(|source| &pages[source])
             else {
                 return;
             };
             for link in links.filter(|link| !link.nofollow && !link.text.is_empty()) {
-                let Some(original) = collection.numbers.get(&link.target).map(|&target| originals[target as usize])
+                let Some(original) =
+                    collection.numbers.get(&link.target).map(|&target| linked[target as usize].original)
                 else {
                     continue;
                 };
@@ -168,20 +190,31 @@ impl Writer {
     }
 }
 
-fn standings(pages: &[Node], originals: &[usize], graph: &Graph, rank: &[f64]) -> Standings {
-    let inlinks = graph.inlinks();
-    // An original has the credit of the links to its copies, but not the rank that every page starts with.
-    let floor = rank.iter().copied().fold(f64::MAX, f64::min);
-    let mut credit = rank.to_vec();
-    for (copy, &original) in originals.iter().enumerate().filter(|&(copy, &original)| copy != original) {
-        credit[original] += rank[copy] - floor;
-    }
-    let standing = |(number, page): (usize, &Node)| Standing {
-        page: page.id,
-        original: pages[originals[number]].id,
-        pagerank: rank[number] as f32,
-        authority: (credit[number] * pages.len() as f64) as f32,
-        inlinks: inlinks[number],
+fn linked_pages(pages: &[Node], originals: &[usize], findings: &[Vec<Finding>]) -> Vec<LinkedPage> {
+    let linked = |((page, &original), findings): ((&Node, _), &Vec<_>)| LinkedPage {
+        site: page.site,
+        first_seen: page.first_seen,
+        original,
+        is_trusted: !Penalties::of(findings).has(Penalty::LinkFarm),
     };
-    Standings::new(pages.iter().enumerate().map(standing).collect())
+    pages.iter().zip(originals).zip(findings).map(linked).collect()
+}
+
+fn standings(
+    pages: &[Node],
+    linked: &[LinkedPage],
+    findings: &[Vec<Finding>],
+    graph: &Graph,
+    rank: &[f64],
+    now: Timestamp,
+) -> Standings {
+    let standing = |(number, (authority, links)): (usize, _)| Standing {
+        page: pages[number].id,
+        original: pages[linked[number].original].id,
+        pagerank: rank[number] as f32,
+        authority,
+        links,
+        penalties: Penalties::of(&findings[number]),
+    };
+    Standings::new(authority(graph, rank, linked, now).into_iter().enumerate().map(standing).collect())
 }

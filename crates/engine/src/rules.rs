@@ -1,0 +1,27 @@
+//! `ranking.toml`, in the data folder. A server follows its changes.
+
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use souluo_search::{Rules, WrittenRules};
+
+use crate::text_file::read_toml;
+use crate::{Error, Result};
+
+pub fn path_in(data_folder: &Path) -> PathBuf {
+    data_folder.join("ranking.toml")
+}
+
+/// Changes when the file does. `None` if there is none.
+pub fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
+    path.metadata().ok().and_then(|file| Some((file.modified().ok()?, file.len())))
+}
+
+pub fn read(path: &Path) -> Result<Rules> {
+    read_toml::<WrittenRules>(path)?.try_into().map_err(|what: String| Error::file(path, what))
+}
+
+pub fn of_folder(data_folder: &Path) -> Result<Rules> {
+    let path = path_in(data_folder);
+    if path.exists() { read(&path) } else { Ok(Rules::default()) }
+}

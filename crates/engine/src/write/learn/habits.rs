@@ -1,0 +1,118 @@
+//! Learns from the log of searches and clicks, and finds new words in it and in the pages.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use foldhash::HashSet;
+use souluo_index::{Condition, Generation, Snapshot, Term};
+use souluo_model::{Habits, Timestamp};
+use souluo_signals::{ClickModel, Sighting, WordFinder};
+use souluo_store::Logged;
+use souluo_text::{Analyzer, is_dictionary_word, is_filler, is_han, is_stop_word};
+
+use crate::write::Writer;
+use crate::{Result, Settings};
+
+/// A query is offered to others, or taken for a word, only once this many visitors have made it.
+const LEAST_VISITORS: usize = 5;
+const MOST_POPULAR: usize = 50_000;
+const LONGEST_POPULAR: usize = 60;
+const RELATED_PER_WORD: usize = 9;
+const LONGEST_WORD: usize = 6;
+/// A searched word stands whole on this many pages, and on a third of those that have all its pieces.
+const LEAST_PAGES: u64 = 2;
+/// How much text new words are sought in, and how much of that one page may give.
+const SAMPLE_UNITS: usize = 400_000;
+const SAMPLE_UNITS_PER_PAGE: usize = 2000;
+
+impl Writer {
+    /// Reads the published index. Returns the number of new words.
+    pub(super) fn learn_habits(&mut self, now: Timestamp) -> Result<usize> {
+        let activity = self.folder.activity()?;
+        // A settings file that is being edited must not stop a running crawl.
+        if let Ok(settings) = Settings::load(self.folder.path()) {
+            activity.expire_log(settings.first_logged_day(now))?;
+        }
+        let (mut clicks, mut popular) = (ClickModel::default(), Vec::new());
+        activity.each_logged_query(|entries| {
+            let query = &entries[0].query;
+            clicks.add(query, &mut entries.iter().flat_map(sightings).collect());
+            let visitors: HashSet<_> =
+                entries.iter().filter(|entry| entry.is_found).map(|entry| entry.visitor).collect();
+            if visitors.len() >= LEAST_VISITORS && query.chars().count() <= LONGEST_POPULAR {
+                popular.push((query.clone(), visitors.len() as u32));
+            }
+        })?;
+        popular.sort_by_key(|(_, visitors)| Reverse(*visitors));
+        popular.truncate(MOST_POPULAR);
+        let mut words = Vec::new();
+        if let Some(generation) = Generation::current(&self.folder.index_path())? {
+            let snapshot = Snapshot::open(&generation, Arc::default(), None)?;
+            words = words_of_pages(&snapshot)?;
+            for (query, _) in &popular {
+                words.extend(is_new_word(query, &snapshot)?.then(|| query.clone()));
+            }
+        }
+        words.sort_unstable();
+        words.dedup();
+        let habits = Habits {
+            appeal: clicks.appeal().collect(),
+            related: related(&popular),
+            popular: popular.into_iter().collect(),
+            words,
+        };
+        self.catalog.set_habits(&habits, now)?;
+        self.catalog.commit()?;
+        Ok(habits.words.len())
+    }
+}
+
+fn sightings(entry: &Logged) -> impl Iterator<Item = Sighting> {
+    let sighting = |(place, &page)| Sighting { visitor: entry.visitor, page, place, is_clicked: entry.is_click };
+    (entry.place as usize..).zip(&entry.pages).map(sighting)
+}
+
+/// `popular` has the most popular first.
+fn related(popular: &[(String, u32)]) -> BTreeMap<String, Vec<String>> {
+    let (mut related, mut analyzer) = (BTreeMap::<_, Vec<_>>::new(), Analyzer::default());
+    for (query, _) in popular {
+        for word in analyzer.segment(query) {
+            let queries = related.entry(word.to_owned()).or_default();
+            queries.extend((queries.len() < RELATED_PER_WORD).then(|| query.clone()));
+        }
+    }
+    related
+}
+
+/// Whole words in a row, as in 图书馆开放时间, are a phrase: as one word they would find less.
+fn is_new_word(query: &str, snapshot: &Snapshot) -> Result<bool> {
+    if !(2..=LONGEST_WORD).contains(&query.chars().count()) || !query.chars().all(is_han) || is_dictionary_word(query) {
+        return Ok(false);
+    }
+    let pieces = Analyzer::default().segment(query);
+    let is_phrase = pieces.iter().all(|piece| piece.chars().count() > 1 && is_dictionary_word(piece));
+    if is_phrase || pieces.iter().any(|piece| is_stop_word(piece) || is_filler(piece)) {
+        return Ok(false);
+    }
+    let run = |text: &str| Condition::Has(Term::Phrase(text.chars().map(String::from).collect()));
+    let whole = snapshot.count(run(query))?;
+    Ok(whole >= LEAST_PAGES && 3 * whole >= snapshot.count(Condition::All(pieces.into_iter().map(run).collect()))?)
+}
+
+fn words_of_pages(snapshot: &Snapshot) -> Result<Vec<String>> {
+    let mut pages: Vec<_> = snapshot.pages().collect();
+    // Ids are hashes, so this is a random sample that stays the same from one time to the next.
+    pages.sort_unstable_by_key(|candidate| candidate.page);
+    let (mut finder, mut sampled) = (WordFinder::default(), 0);
+    for candidate in pages {
+        let record = snapshot.record(candidate)?;
+        let units = record.content_start..record.units().min(record.content_start + SAMPLE_UNITS_PER_PAGE);
+        sampled += units.clone().filter(|&at| record.ideograph(at).is_some()).count().max(units.len() / 10);
+        finder.add_page(units.map(|at| (record.ideograph(at), record.gap(at))));
+        if sampled > SAMPLE_UNITS {
+            break;
+        }
+    }
+    Ok(finder.words())
+}

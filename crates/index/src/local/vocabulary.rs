@@ -1,0 +1,129 @@
+//! Searches among the terms themselves: similar spellings, words by their sound, and titles by their start.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use levenshtein_automata::{DFA, Distance, LevenshteinAutomatonBuilder, SINK_STATE};
+use tantivy::schema::IndexRecordOption;
+use tantivy::{DocSet, TERMINATED};
+use tantivy_fst::Automaton;
+
+use super::snapshot::{Candidate, Snapshot};
+use crate::Result;
+use crate::entry::{List, title_tag};
+
+/// Of the titles with one start, this many are looked at in each segment.
+const MOST_TITLES: usize = 100;
+
+static ONE_EDIT: LazyLock<LevenshteinAutomatonBuilder> = LazyLock::new(|| LevenshteinAutomatonBuilder::new(1, true));
+static TWO_EDITS: LazyLock<LevenshteinAutomatonBuilder> = LazyLock::new(|| LevenshteinAutomatonBuilder::new(2, true));
+
+struct Near(DFA);
+
+impl Automaton for Near {
+    type State = u32;
+
+    fn start(&self) -> u32 {
+        self.0.initial_state()
+    }
+
+    fn is_match(&self, state: &u32) -> bool {
+        matches!(self.0.distance(*state), Distance::Exact(_))
+    }
+
+    fn can_match(&self, state: &u32) -> bool {
+        *state != SINK_STATE
+    }
+
+    fn accept(&self, state: &u32, byte: u8) -> u32 {
+        self.0.transition(*state, byte)
+    }
+}
+
+/// Steps through terms of three-byte characters, which all common ideographs are. State 0 refuses.
+struct Stepping<'a> {
+    start: u64,
+    step: &'a dyn Fn(u64, char) -> u64,
+}
+
+impl Automaton for Stepping<'_> {
+    /// The caller's state, the bits of the character so far, and how many of its bytes are still to come.
+    type State = (u64, u32, u8);
+
+    fn start(&self) -> Self::State {
+        (self.start, 0, 0)
+    }
+
+    fn is_match(&self, &(state, _, to_come): &Self::State) -> bool {
+        state != 0 && to_come == 0
+    }
+
+    fn can_match(&self, &(state, ..): &Self::State) -> bool {
+        state != 0
+    }
+
+    fn accept(&self, &(state, bits, to_come): &Self::State, byte: u8) -> Self::State {
+        let more_bits = bits << 6 | u32::from(byte & 0x3f);
+        match (to_come, byte) {
+            (0, 0xe0..=0xef) => (state, u32::from(byte & 0x0f), 2),
+            (2, _) => (state, more_bits, 1),
+            (1, _) => (char::from_u32(more_bits).map_or(0, |character| (self.step)(state, character)), 0, 0),
+            _ => (0, 0, 0),
+        }
+    }
+}
+
+impl Snapshot {
+    /// The units within one edit of `unit`, or two, each with the number of its pages.
+    pub fn units_near(&self, unit: &str, allows_two_edits: bool) -> Result<BTreeMap<String, u64>> {
+        let builder = if allows_two_edits { &TWO_EDITS } else { &ONE_EDIT };
+        self.terms_accepted(&[List::Units], &Near(builder.build_dfa(unit)))
+    }
+
+    /// The ideographs and Chinese words through whose characters `step` leads from `start` without reaching 0.
+    pub fn words_stepped(&self, start: u64, step: &dyn Fn(u64, char) -> u64) -> Result<BTreeMap<String, u64>> {
+        self.terms_accepted(&[List::Units, List::Words], &Stepping { start, step })
+    }
+
+    fn terms_accepted<A: Automaton<State: Clone>>(
+        &self,
+        lists: &[List],
+        automaton: &A,
+    ) -> Result<BTreeMap<String, u64>> {
+        let mut terms = BTreeMap::<_, u64>::new();
+        for list in self.segments.iter().flat_map(|view| lists.iter().map(|&list| view.list(list))) {
+            let mut stream = list.terms().search(automaton).into_stream()?;
+            while let Some((term, info)) = stream.next() {
+                *terms.entry(String::from_utf8_lossy(term).into_owned()).or_default() += u64::from(info.doc_freq);
+            }
+        }
+        Ok(terms)
+    }
+
+    /// A public page for each title that starts so.
+    pub fn titles_starting(&self, start: &str) -> Result<Vec<Candidate>> {
+        let (tag, mut found) = (title_tag(start), Vec::new());
+        for (segment, view) in self.segments.iter().enumerate() {
+            let list = view.list(List::Tags);
+            let mut stream = list.terms().range().ge(&tag).into_stream()?;
+            for _ in 0..MOST_TITLES {
+                let Some((_, info)) = stream.next().filter(|(term, _)| term.starts_with(tag.as_bytes())) else { break };
+                let mut postings = list.read_postings_from_terminfo(info, IndexRecordOption::Basic)?;
+                while postings.doc() != TERMINATED && view.reader.is_deleted(postings.doc()) {
+                    postings.advance();
+                }
+                let doc = Some(postings.doc()).filter(|&doc| doc != TERMINATED);
+                found.extend(doc.map(|doc| Candidate { page: view.forward.page(doc), segment, doc }));
+            }
+        }
+        Ok(found)
+    }
+
+    /// Every page, in no useful order.
+    pub fn pages(&self) -> impl Iterator<Item = Candidate> {
+        self.segments.iter().enumerate().flat_map(|(segment, view)| {
+            let docs = view.reader.doc_ids_alive().filter(|&doc| view.holds_page(doc));
+            docs.map(move |doc| Candidate { page: view.forward.page(doc), segment, doc })
+        })
+    }
+}

@@ -1,0 +1,63 @@
+//! Decides how a query is read, and ranks its readings as one list.
+
+use souluo_index::Snapshot;
+
+use crate::query::Plan;
+use crate::ranking::{Ranker, Ranking};
+use crate::{Knowledge, Request, Result, rewrite};
+
+/// With this many pages that have every word as typed, the letters are not tried as pinyin.
+const ENOUGH_AS_TYPED: usize = 10;
+/// The best results, whose wording a mistyped query is compared with.
+const MODELS_OF_SPELLING: usize = 5;
+
+#[derive(Clone)]
+pub struct Answer {
+    pub ranking: Ranking,
+    /// The query as typed or corrected, and then its other readings.
+    pub readings: Vec<String>,
+    pub corrected: Option<String>,
+    pub is_for_corrected: bool,
+}
+
+impl Answer {
+    pub fn find<'a>(request: &Request, snapshot: &Snapshot, knowledge: &'a Knowledge) -> Result<(Self, Vec<Plan<'a>>)> {
+        let read = |query: &str, pinyin: Option<String>| {
+            let readings = [query.to_owned()].into_iter().chain(pinyin).chain(rewrite::with_synonyms(query, knowledge));
+            let mut answer = Self {
+                ranking: Ranking::default(),
+                readings: readings.collect(),
+                corrected: None,
+                is_for_corrected: false,
+            };
+            let plans = answer.plans(request, snapshot, knowledge)?;
+            answer.ranking = Ranker::new(snapshot, &plans, request).head()?;
+            Result::Ok((answer, plans))
+        };
+        let (mut typed, plans) = read(&request.query, None)?;
+        let full_matches = typed.ranking.full_matches();
+        if full_matches >= ENOUGH_AS_TYPED {
+            return Ok((typed, plans));
+        }
+        if let Some(chinese) = rewrite::from_pinyin(&request.query, &plans[0], snapshot)? {
+            return read(&request.query, Some(chinese));
+        }
+        let likely: Vec<_> =
+            typed.ranking.list.iter().take(MODELS_OF_SPELLING).map(|ranked| ranked.candidate).collect();
+        if let Some(query) = rewrite::corrected(&request.query, &plans[0], &likely, snapshot)? {
+            // Only what this searcher can find is offered, so no word of a private page gets out.
+            let (corrected, corrected_plans) = read(&query, None)?;
+            if corrected.ranking.full_matches() > 0 {
+                if full_matches == 0 && request.correct {
+                    return Ok((Self { corrected: Some(query), is_for_corrected: true, ..corrected }, corrected_plans));
+                }
+                typed.corrected = Some(query);
+            }
+        }
+        Ok((typed, plans))
+    }
+
+    pub fn plans<'a>(&self, request: &Request, snapshot: &Snapshot, knowledge: &'a Knowledge) -> Result<Vec<Plan<'a>>> {
+        self.readings.iter().map(|query| Plan::new(query, request.sees_private, snapshot, knowledge)).collect()
+    }
+}

@@ -1,0 +1,102 @@
+//! The operator's say in ranking, as written in `ranking.toml` and as made ready for queries.
+
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
+use serde::Deserialize;
+use souluo_model::{PageId, PageUrl};
+use souluo_text::fold_query;
+
+use crate::score::Weights;
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct WrittenRules {
+    synonyms: Vec<Vec<String>>,
+    words: Vec<String>,
+    stop_words: Vec<String>,
+    /// URLs and hosts whose penalties are lifted.
+    pardons: Vec<String>,
+    weights: BTreeMap<String, f32>,
+    pins: BTreeMap<String, Vec<String>>,
+    boosts: BTreeMap<String, f32>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Rules {
+    pub(crate) weights: Weights,
+    /// Each synonym folded, and as the operator wrote it.
+    pub(crate) synonyms: Vec<Vec<(String, String)>>,
+    pub words: Vec<String>,
+    pub(crate) stop_words: HashSet<String>,
+    pub(crate) pins: HashMap<String, Vec<PageId>>,
+    boosts: HashMap<String, f32>,
+    pardoned_pages: HashSet<PageId>,
+    pardoned_hosts: HashSet<String>,
+}
+
+fn url(text: &str) -> Result<PageUrl, String> {
+    PageUrl::parse(text.trim()).map_err(|why| format!("`{text}` is not a URL: {why}"))
+}
+
+fn host(text: &str) -> Result<String, String> {
+    let name = text.trim().split_once("://").map_or(text.trim(), |(_, name)| name);
+    let url = PageUrl::parse(&format!("http://{name}")).ok().filter(|url| url.as_url().path() == "/");
+    url.map(|url| url.host().to_owned()).ok_or_else(|| format!("`{text}` is not a host name"))
+}
+
+/// The host of a page's normalised URL.
+pub(crate) fn host_of(url: &str) -> &str {
+    let authority = url.split('/').nth(2).unwrap_or_default();
+    authority.rsplit_once(':').filter(|(_, port)| !port.ends_with(']')).map_or(authority, |(host, _)| host)
+}
+
+/// The page's host, and then each domain above it.
+fn domains(url: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(host_of(url)), |host| Some(host.split_once('.')?.1))
+}
+
+impl TryFrom<WrittenRules> for Rules {
+    type Error = String;
+
+    fn try_from(written: WrittenRules) -> Result<Self, String> {
+        let mut rules = Self { weights: Weights::with(&written.weights)?, words: written.words, ..Self::default() };
+        rules.stop_words = written.stop_words.iter().map(|word| fold_query(word)).collect();
+        for group in written.synonyms {
+            let both_forms = group.into_iter().map(|word| (fold_query(&word), word.trim().to_owned()));
+            rules.synonyms.push(both_forms.filter(|(folded, _)| !folded.is_empty()).collect());
+        }
+        for (query, urls) in &written.pins {
+            for pinned in urls {
+                rules.pins.entry(fold_query(query)).or_default().push(url(pinned)?.id());
+            }
+        }
+        for (site, &points) in &written.boosts {
+            if !points.is_finite() {
+                return Err(format!("the boost of `{site}` must be a number"));
+            }
+            rules.boosts.insert(host(site)?, points);
+        }
+        for pardon in &written.pardons {
+            if pardon.contains("://") {
+                rules.pardoned_pages.insert(url(pardon)?.id());
+            } else {
+                rules.pardoned_hosts.insert(host(pardon)?);
+            }
+        }
+        Ok(rules)
+    }
+}
+
+impl Rules {
+    pub(crate) fn boost(&self, url: &str) -> f32 {
+        if self.boosts.is_empty() {
+            return 0.0;
+        }
+        domains(url).find_map(|domain| self.boosts.get(domain).copied()).unwrap_or(0.0)
+    }
+
+    pub fn pardons(&self, page: PageId, url: &str) -> bool {
+        self.pardoned_pages.contains(&page) || domains(url).any(|domain| self.pardoned_hosts.contains(domain))
+    }
+}

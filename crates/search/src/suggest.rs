@@ -1,0 +1,60 @@
+//! Completions and related searches, from titles and from queries that several visitors made.
+
+use std::cmp::Reverse;
+
+use souluo_index::Snapshot;
+use souluo_text::fold_query;
+
+use crate::query::Plan;
+use crate::{Hit, Knowledge, Result};
+
+const MOST_COMPLETIONS: usize = 10;
+const MOST_RELATED: usize = 8;
+/// A longer title makes a poor query.
+const LONGEST_RELATED: usize = 40;
+
+pub fn completions(typed: &str, snapshot: &Snapshot, knowledge: &Knowledge) -> Result<Vec<String>> {
+    let start = fold_query(typed);
+    if start.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut popular: Vec<_> =
+        knowledge.habits.popular.range(start.clone()..).take_while(|(query, _)| query.starts_with(&start)).collect();
+    popular.sort_by_key(|(_, visitors)| Reverse(**visitors));
+    let offers = popular.into_iter().map(|(query, _)| query.as_str()).chain(titles(&start, snapshot)?);
+    Ok(distinct(offers, Vec::new(), MOST_COMPLETIONS))
+}
+
+pub fn related(plan: &Plan, hits: &[Hit], snapshot: &Snapshot) -> Result<Vec<String>> {
+    let mut words: Vec<_> = plan.words.iter().filter(|word| word.is_needed).collect();
+    words.sort_by(|a, b| b.rarity.total_cmp(&a.rarity));
+    let asked = words.iter().filter_map(|word| plan.knowledge.habits.related.get(&fold_query(&word.typed))).flatten();
+    let titles = titles(&plan.folded, snapshot)?.into_iter().filter(|title| title.chars().count() <= LONGEST_RELATED);
+    let unshown = titles.filter(|title| hits.iter().all(|hit| hit.title != *title));
+    Ok(distinct(asked.map(String::as_str).chain(unshown), vec![plan.folded.clone()], MOST_RELATED))
+}
+
+/// The best-linked first, and among equals the shortest.
+fn titles<'a>(start: &str, snapshot: &'a Snapshot) -> Result<Vec<&'a str>> {
+    let mut titles = Vec::new();
+    for candidate in snapshot.titles_starting(start)? {
+        let standing = snapshot.standings().get(candidate.page);
+        if standing.is_none_or(|standing| standing.penalties == souluo_model::Penalties::default()) {
+            let rank = standing.map_or(0, |standing| (standing.link_score() * 10.0) as u8);
+            let title = snapshot.record(candidate)?.title();
+            titles.push((Reverse(rank), title.len(), title));
+        }
+    }
+    titles.sort_unstable();
+    Ok(titles.into_iter().map(|(.., title)| title).collect())
+}
+
+fn distinct<'a>(offers: impl Iterator<Item = &'a str>, mut seen: Vec<String>, most: usize) -> Vec<String> {
+    let is_new = |offer: &&str| {
+        let folded = fold_query(offer);
+        let is_new = !seen.contains(&folded);
+        seen.extend(is_new.then_some(folded));
+        is_new
+    };
+    offers.filter(is_new).take(most).map(str::to_owned).collect()
+}

@@ -1,0 +1,156 @@
+//! How Chinese characters sound, and which ones people mistake for each other.
+
+use std::sync::LazyLock;
+
+use foldhash::{HashMap, HashSet};
+use pinyin::ToPinyinMulti;
+
+/// Unicode orders ideographs by radical and then by strokes, so that 己已巳 and 未末 are neighbours.
+const NEAR_IN_SHAPE: u32 = 12;
+const LONGEST_SYLLABLE: usize = 6;
+
+/// Per blurred syllable, the characters that may be read so.
+static HOMOPHONES: LazyLock<HashMap<String, Vec<char>>> = LazyLock::new(|| {
+    let mut table = HashMap::<_, Vec<_>>::default();
+    for character in ('\u{4e00}'..='\u{9fff}').filter(|&character| crate::fold(character) == character) {
+        readings(character).for_each(|reading| table.entry(reading).or_default().push(character));
+    }
+    let mut blurred_table = HashMap::<_, Vec<_>>::default();
+    table.into_iter().for_each(|(reading, list)| blurred_table.entry(blurred(reading)).or_default().extend(list));
+    blurred_table
+});
+
+static SYLLABLES: LazyLock<HashSet<String>> = LazyLock::new(|| {
+    let distinct: HashSet<_> = ('\u{4e00}'..='\u{9fff}').flat_map(readings).collect();
+    distinct.into_iter().filter(|reading| !is_hum(reading)).map(|reading| reading.replace('ü', "v")).collect()
+});
+
+/// Every reading without its tone, the commonest first.
+fn readings(character: char) -> impl Iterator<Item = &'static str> {
+    character.to_pinyin_multi().into_iter().flatten().map(pinyin::Pinyin::plain)
+}
+
+/// `m` and `ng` are readings of 呣 and 嗯, but would make pinyin of many an English word.
+fn is_hum(reading: &str) -> bool {
+    !reading.contains(['a', 'e', 'i', 'o', 'u', 'ü'])
+}
+
+/// Without the differences that many speakers do not make: z and zh, n and l, f and h, an and ang.
+fn blurred(reading: &str) -> String {
+    let reading = reading.strip_suffix('g').unwrap_or(reading);
+    let merged = [("zh", "z"), ("ch", "c"), ("sh", "s"), ("n", "l"), ("r", "l"), ("f", "h")];
+    let merge = |(from, to): (&str, &str)| Some(format!("{to}{}", reading.strip_prefix(from)?));
+    merged.into_iter().find_map(merge).unwrap_or_else(|| reading.to_owned())
+}
+
+/// How easily one character is typed for another.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Likeness {
+    None,
+    /// The same rhyme, as characters that share their phonetic part mostly have; or a similar shape.
+    Faint,
+    Sound,
+}
+
+pub fn likeness(typed: char, meant: char) -> Likeness {
+    let rhyme = |reading: &str| reading.trim_start_matches(|letter| !"aeiouü".contains(letter)).to_owned();
+    let by_sound = readings(typed).map(blurred).flat_map(|a| {
+        readings(meant).map(blurred).map(move |b| match () {
+            () if a == b => Likeness::Sound,
+            () if rhyme(&a) == rhyme(&b) => Likeness::Faint,
+            () => Likeness::None,
+        })
+    });
+    let is_near = u32::from(typed).abs_diff(meant.into()) <= NEAR_IN_SHAPE;
+    by_sound.chain(is_near.then_some(Likeness::Faint)).max().unwrap_or(Likeness::None)
+}
+
+/// The characters that sound like this one's commonest reading.
+pub fn homophones(character: char) -> &'static [char] {
+    readings(character).next().and_then(|reading| HOMOPHONES.get(&blurred(reading))).map_or(&[], Vec::as_slice)
+}
+
+/// Lower-case letters, read as pinyin. A set of places in them is a `u64` with a bit for each.
+pub struct Pinyin<'a> {
+    letters: &'a str,
+    is_initials: bool,
+}
+
+impl<'a> Pinyin<'a> {
+    /// `None` unless the letters divide into syllables.
+    pub fn in_full(letters: &'a str) -> Option<Self> {
+        let pinyin = Self::checked(letters, false)?;
+        (pinyin.starts() & pinyin.end() != 0).then_some(pinyin)
+    }
+
+    pub fn initials(letters: &'a str) -> Option<Self> {
+        Self::checked(letters, true)
+    }
+
+    fn checked(letters: &'a str, is_initials: bool) -> Option<Self> {
+        let fits = (2..64).contains(&letters.len()) && letters.bytes().all(|letter| letter.is_ascii_lowercase());
+        fits.then_some(Self { letters, is_initials })
+    }
+
+    pub fn end(&self) -> u64 {
+        1 << self.letters.len()
+    }
+
+    /// The places at which a syllable can start.
+    pub fn starts(&self) -> u64 {
+        (0..self.letters.len()).fold(1, |places, at| {
+            let ends = (at + 1..=self.letters.len().min(at + LONGEST_SYLLABLE)).filter(|_| places >> at & 1 == 1);
+            let ends = ends.filter(|&end| self.is_initials || SYLLABLES.contains(&self.letters[at..end]));
+            ends.fold(places, |places, end| places | 1 << end)
+        })
+    }
+
+    /// Where the letters can go on once `character` is read at one of `places`.
+    pub fn after(&self, places: u64, character: char) -> u64 {
+        let mut next = 0;
+        for reading in readings(character).filter(|reading| !is_hum(reading)) {
+            let length = if self.is_initials { 1 } else { reading.chars().count() };
+            let mut rest = places;
+            while rest != 0 {
+                let at = rest.trailing_zeros() as usize;
+                let agrees = |(typed, read): (char, char)| typed == read || (read == 'ü' && matches!(typed, 'v' | 'u'));
+                if self.letters.get(at..at + length).is_some_and(|typed| typed.chars().zip(reading.chars()).all(agrees))
+                {
+                    next |= 1 << (at + length);
+                }
+                rest &= rest - 1;
+            }
+        }
+        next
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn reads(pinyin: &Pinyin, text: &str) -> bool {
+        text.chars().fold(1, |places, character| pinyin.after(places, character)) & pinyin.end() != 0
+    }
+
+    #[test]
+    fn pinyin_takes_every_reading_and_every_division() {
+        for (letters, text) in
+            [("chongqing", "重庆"), ("yinhang", "银行"), ("xian", "西安"), ("xian", "先"), ("lvse", "绿色")]
+        {
+            assert!(reads(&Pinyin::in_full(letters).unwrap(), text), "{letters}");
+        }
+        assert!(reads(&Pinyin::initials("tsg").unwrap(), "图书馆"));
+        assert!(Pinyin::in_full("library").is_none());
+    }
+
+    #[test]
+    fn tells_slips_from_other_words() {
+        let pairs = [('标', '表'), ('三', '山'), ('己', '已'), ('北', '南')];
+        assert_eq!(
+            pairs.map(|(a, b)| likeness(a, b)),
+            [Likeness::Sound, Likeness::Sound, Likeness::Faint, Likeness::None]
+        );
+        assert!(homophones('店').contains(&'点'));
+    }
+}
