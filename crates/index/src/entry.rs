@@ -87,7 +87,13 @@ impl Entry {
         push_words(&analysis, analysis.tokens.len(), false, entry.list(List::Words));
         push_units(&analysis, &analysis.tokens[..title_units], entry.list(List::TitleUnits));
         push_words(&analysis, title_units, true, entry.list(List::TitleTerms));
-        let runs = text.runs().map(|(field, run)| (field.code(), run.len()));
+        if front_page_share(page.url.as_str()) > 0.0 {
+let name_bytes = page.title.len() + 1 + page.title_rest.len();
+let mut name = String::new();
+push_words(&analysis, analysis.tokens.partition_point(|token| (token.start as usize) < name_bytes), true, &mut name);
+entry.list(List::TitleTerms).extend(name.split_terminator(' ').map(|term| front_page_term(term) + " "));
+}
+let runs = text.runs().map(|(field, run)| (field.code(), run.len()));
         entry.record = build(&analysis, text.as_str(), runs, &Facts::of(page));
 
         // Slashes and dots are all alike in a URL, so no gap may break a phrase here.
@@ -143,6 +149,23 @@ impl Entry {
 }
 
 pub(crate) const PRIVATE_TAG: &str = "private";
+
+/// 1 for the home page of a site, a half for that of a section, and 0 for other pages.
+pub fn front_page_share(url: &str) -> f32 {
+    let path = url.splitn(4, '/').nth(3).unwrap_or_default();
+    let (folder, file) = path.rsplit_once('/').unwrap_or(("", path));
+    let is_index = matches!(file.split('.').next(), Some("" | "index" | "default" | "main")) && !file.contains('?');
+    match folder {
+        _ if !is_index || folder.contains('/') => 0.0,
+        "" => 1.0,
+        _ => 0.5,
+    }
+}
+
+/// The title term that only a front page has, for each word of its name. Its own articles would else crowd it out.
+pub fn front_page_term(word: &str) -> String {
+    format!("/{word}")
+}
 
 /// In bytes. A longer title is not offered as a completion.
 const LONGEST_COMPLETION: usize = 200;

@@ -19,11 +19,8 @@ const TAIL: usize = (MAX_OFFSET + MAX_LIMIT) * 5 / 4;
 const TAIL_BY_ANCHORS: usize = 200;
 /// With fewer pages that have every word, pages that lack some are listed too.
 const ENOUGH_FULL_MATCHES: usize = 10;
-/// The least share of the query, by rarity of its units, that such a page must have.
-const LEAST_COVERAGE: f32 = 0.3;
-
-/// The same, for a page that has only scattered characters of it: 火车 is no answer to 火锅.
-const LEAST_SCATTERED_COVERAGE: f32 = 0.6;
+/// The least share of the query, by rarity of its units, that such a page must have if it has no whole word.
+const LEAST_COVERAGE: f32 = 0.15;
 /// A site's hits move down after this many, and are half as far down as they can go after as many again.
 const UNCROWDED_HITS: f32 = 3.0;
 
@@ -91,7 +88,8 @@ impl<'a> Ranker<'a> {
             // By date, a page found late could belong anywhere in the list, so the head looks as widely as the tail.
             let reach = if self.sort == Sort::Date { Reach::Runs } else { Reach::Words };
             let found = self.retrieve(plan, reach, HEAD, HEAD_BY_ANCHORS)?;
-            if self.sort == Sort::Relevance && found.pages.len() < HEAD && plan.has_chinese_words() {
+            let is_short = found.pages.len() < HEAD || found.full_matches < ENOUGH_FULL_MATCHES as u64;
+            if self.sort == Sort::Relevance && is_short && plan.has_chinese_words() {
                 return self.retrieve(plan, Reach::Characters, HEAD, HEAD_BY_ANCHORS);
             }
             Ok(found)
@@ -176,11 +174,14 @@ impl<'a> Ranker<'a> {
             let record = self.read(candidate, &mut matcher)?;
             let evidence = self.evidence(&matcher, &record, reading, 0.0);
             let is_full_match = matcher.missing().next().is_none() || plan.pins.contains(&candidate.page);
-            let is_scattered = matcher.words.iter().all(|word| word.count == 0.0)
-                && matcher.pair_counts.iter().all(|&count| count == 0.0);
-            if is_full_match
-                || evidence.unit_coverage() >= if is_scattered { LEAST_SCATTERED_COVERAGE } else { LEAST_COVERAGE }
-            {
+            // One character of a word is no match: 火车 does not answer 火锅.
+            let has_enough = || {
+                matcher.unit_counts.iter().filter(|&&count| count > 0.0).count() > 1
+                    && evidence.unit_coverage() >= LEAST_COVERAGE
+            };
+            let has_word =
+                || plan.words.iter().zip(&matcher.words).any(|(word, found)| found.count > 0.0 && !word.is_filler);
+            if is_full_match || has_word() || has_enough() {
                 let original = evidence.standing.map_or(candidate.page, |standing| standing.original);
                 let (score, day, site) = (evidence.score(), record.day(), record.site);
                 scored.push(Ranked {

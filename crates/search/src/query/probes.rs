@@ -21,6 +21,7 @@ const LONGEST_RUN: usize = 32;
 
 // Each as a share of what the word weighs in a page's text.
 const TITLE_WEIGHT: f32 = 0.8;
+const FRONT_PAGE_WEIGHT: f32 = 2.0;
 const UNIT_WEIGHT: f32 = 0.5;
 const RUN_WEIGHT: f32 = 1.0;
 /// As a share of all the words' weight.
@@ -52,6 +53,7 @@ impl Plan<'_> {
             let mut names = |text: &String, weight: f32, covers: u32| {
                 probe(Term::Title(text.clone()), weight * TITLE_WEIGHT, 0);
                 if order == Order::Score {
+probe(Term::Title(souluo_index::front_page_term(text)), weight * FRONT_PAGE_WEIGHT, 0);
                     probe(Term::Anchor(text.clone()), weight, covers);
                 }
             };

@@ -109,17 +109,13 @@ pub fn authority(evidence: &Evidence) -> f32 {
 /// Whether this is the home page of a site, or less so of a section, whose name has the whole query.
 pub fn home(evidence: &Evidence) -> f32 {
     let Evidence { found, record, .. } = evidence;
-    let path = record.url().splitn(4, '/').nth(3).unwrap_or_default();
-    let (folder, file) = path.rsplit_once('/').unwrap_or(("", path));
-    let is_index = matches!(file.split('.').next(), Some("" | "index" | "default" | "main")) && !file.contains('?');
-    if !is_index || folder.contains('/') {
-        return 0.0;
-    }
-    let is_in_name = |word| {
+    let share = souluo_index::front_page_share(record.url());
+if share == 0.0 { return 0.0; }
+let is_in_name = |word| {
         let heading = found.occurrences.iter().take_while(|found| found.position < record.content_start);
         heading.filter(|found| found.word == word).any(|found| record.field(found.position) != Field::Description)
     };
-    evidence.over_words(|word| f32::from(is_in_name(word))).powi(4) * if folder.is_empty() { 1.0 } else { 0.5 }
+    evidence.over_words(|word| f32::from(is_in_name(word))).powi(4) * share
 }
 
 /// A page without a date counts as a few years old, and so does one dated in the future.

@@ -39,7 +39,7 @@ const SIGNALS: &[Signal] = &[
     signal("pairs", Part::Relevance, 2.0, pairs),
     signal("coverage", Part::Relevance, 2.0, coverage),
     signal("proximity", Part::Relevance, 1.5, proximity),
-    signal("early", Part::Relevance, 0.7, early),
+    signal("early", Part::Relevance, 1.2, early),
     signal("title", Part::Relevance, 2.0, title),
     signal("whole-title", Part::Relevance, 3.0, whole_title),
     signal("home", Part::Relevance, 4.0, home),

@@ -22,7 +22,7 @@ pub fn field_weight(field: Field) -> f32 {
 pub const ANCHOR_WEIGHTS: [f32; 8] = [0.6, 1.2, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0];
 
 /// How far a longer text dilutes a term, from 0 (not at all) to 1 (in proportion): BM25's `b`.
-pub const LENGTH_EFFECT: f32 = 0.7;
+pub const LENGTH_EFFECT: f32 = 0.6;
 pub const TITLE_LENGTH_EFFECT: f32 = 0.5;
 /// Units in a title of usual length.
 pub const USUAL_TITLE_UNITS: f32 = 12.0;

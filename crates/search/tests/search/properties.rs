@@ -114,3 +114,26 @@ fn a_replaced_page_is_found_by_its_new_text_alone() {
         assert_eq!((collection.names("old").len(), collection.names("new").len()), (0, 1));
     }
 }
+
+/// Paging to the end scores every page that has the words, which is what gathering candidates stands in for.
+#[test]
+fn the_first_results_are_those_of_exhaustive_scoring() {
+    let (mut random, mut analyzer) = (fastrand::Rng::with_seed(2), souluo_text::Analyzer::default());
+    let (mut agreeing, mut compared) = (0, 0);
+    for _ in 0..60 {
+        let words = analyzer.segment(&BODIES[random.usize(..BODIES.len())]);
+        let words: Vec<_> =
+            words.into_iter().filter(|word| word.chars().filter(|&each| is_han(each)).count() > 1).collect();
+        let query = (0..random.usize(1..4)).map(|_| words[random.usize(..words.len())]).collect::<Vec<_>>().join(" ");
+        let page = |offset| Request { offset, limit: 100, collapse: false, ..Request::new(&query) };
+        let hits = [0, 100, 200].into_iter().flat_map(|offset| COLLECTION.searcher.search(&page(offset)).unwrap().hits);
+        let listed: Vec<_> = hits.map(|hit| hit.score).collect();
+        let mut best = listed.clone();
+        best.sort_by(|a, b| b.total_cmp(a));
+        best.truncate(10);
+        assert_eq!(listed[0], best[0], "{query}");
+        agreeing += listed.iter().take(10).filter(|&score| Some(score) >= best.last()).count();
+        compared += best.len();
+    }
+    assert!(agreeing * 100 >= compared * 97, "{agreeing} of {compared}");
+}

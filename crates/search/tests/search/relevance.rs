@@ -96,3 +96,36 @@ fn copies_fold_after_filtering() {
     );
     assert_eq!(collection.names("蒲公英 site:copy.example"), ["copy.example"]);
 }
+
+#[test]
+fn names_with_marks_are_found_whole_and_by_their_parts() {
+    for (name, part, decoy) in [
+        ("*ST海润", "海润", "海润 st"),
+        ("10W-40", "10w", "40 10W"),
+        (".NET", "net", "nets"),
+        ("node.js", "js", "js node"),
+        ("max_connections", "connections", "connections max"),
+        ("GB/T 7714", "7714", "7714 T GB"),
+    ] {
+        let collection = Collection::of([
+            page("whole.example", "", &format!("关于{name}的说明")),
+            page("decoy.example", "", &format!("关于{decoy}的说明")),
+        ]);
+        assert_eq!(collection.names(name)[0], "whole.example", "{name}");
+        assert!(collection.names(part).contains(&"whole.example".to_owned()), "{part}");
+    }
+}
+
+#[test]
+fn a_name_is_found_however_its_sentence_was_cut() {
+    let collection = Collection::of([page("a.example", "", "会议由李明天主持，王国庆祝贺词")]);
+    for name in ["李明天", "王国庆", "李明"] {
+        assert!(collection.search(name).hits[0].missing.is_empty(), "{name}");
+    }
+}
+
+#[test]
+fn a_query_of_stop_words_is_answered() {
+    let collection = Collection::of([page("a.example", "", "To be, or not to be"), page("b.example", "", "我的书")]);
+    assert_eq!([collection.names("to be or not to be"), collection.names("的")], [["a.example"], ["b.example"]]);
+}
