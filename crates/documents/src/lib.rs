@@ -26,3 +26,12 @@ pub fn convert(bytes: Vec<u8>) -> Option<Result<Converted, String>> {
         converted
     }))
 }
+
+/// A document whose pages were read one by one. A page's `failure` matters only if no other page had text.
+fn of_pages(format: Format, title: String, text: String, failure: Option<String>) -> Result<Converted, String> {
+    match failure {
+        _ if !text.trim().is_empty() => Ok(Converted::new(format, title, text)),
+        Some(failure) => Err(failure),
+        None => Ok(Converted { title, ..Converted::without_text(format, "its pages are pictures, as in a scan") }),
+    }
+}

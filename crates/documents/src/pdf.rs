@@ -22,12 +22,7 @@ pub fn convert(bytes: Vec<u8>) -> Result<Converted, String> {
             break;
         }
     }
-    let title = title(&document).unwrap_or_default();
-    match failure {
-        _ if !text.trim().is_empty() => Ok(Converted::new(Format::Pdf, title, text)),
-        Some(failure) => Err(failure),
-        None => Ok(Converted { title, ..Converted::without_text(Format::Pdf, "its pages are pictures, as in a scan") }),
-    }
+    crate::of_pages(Format::Pdf, title(&document).unwrap_or_default(), text, failure)
 }
 
 fn title(document: &PdfDocument) -> Option<String> {

@@ -40,7 +40,14 @@ pub fn convert(bytes: Vec<u8>) -> Option<Result<Converted, String>> {
 fn part(archive: &mut Archive, name: &str) -> Result<String, String> {
     let mut bytes = Vec::new();
     let file = archive.by_name(name).map_err(|error| format!("{name}: {error}"))?;
-    file.take(MAX_PART_BYTES).read_to_end(&mut bytes).map_err(|error| format!("{name}: {error}"))?;
+    // The stated size spares the work on an honest bomb; a dishonest one is stopped by reading.
+    let is_too_large = file.size() > MAX_PART_BYTES || {
+        file.take(MAX_PART_BYTES + 1).read_to_end(&mut bytes).map_err(|error| format!("{name}: {error}"))?;
+        bytes.len() as u64 > MAX_PART_BYTES
+    };
+    if is_too_large {
+        return Err(format!("{name} unpacks to over {} MB", MAX_PART_BYTES >> 20));
+    }
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
@@ -139,17 +146,17 @@ fn ofd(archive: &mut Archive) -> Result<Converted, String> {
         _ => {}
     });
     let mut text = String::new();
-    let mut read = foldhash::HashSet::default();
+    let (mut read, mut failure) = (foldhash::HashSet::default(), None);
     for location in pages.iter().chain(&templates).map(|location| resolve(&document, location)) {
         if text.len() < MAX_TEXT_BYTES && read.insert(location.clone()) {
-            push_ofd_page(&part(archive, &location).unwrap_or_default(), &mut text);
+            match part(archive, &location) {
+                Ok(page) => push_ofd_page(&page, &mut text),
+                Err(why) => failure = Some(why),
+            }
         }
     }
     let title = first_text(&root, "Title");
-    Ok(match text.trim() {
-        "" => Converted { title, ..Converted::without_text(Format::Ofd, "its pages are pictures, as in a scan") },
-        _ => Converted::new(Format::Ofd, title, text),
-    })
+    crate::of_pages(Format::Ofd, title, text, failure)
 }
 
 /// Text comes in pieces, often of one character, each with its place on the page.

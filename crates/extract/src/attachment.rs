@@ -4,7 +4,7 @@ use percent_encoding::percent_decode;
 use souluo_model::{Capture, Converted, Format};
 
 use crate::tidy::{MAX_TITLE_CHARACTERS, one_line};
-use crate::{Document, charset, date, plain};
+use crate::{Document, charset, date, html, markdown, plain};
 
 /// A longer first line is prose, and a shorter one a label.
 const TITLE_LINE_CHARACTERS: std::ops::RangeInclusive<usize> = 2..=80;
@@ -50,6 +50,17 @@ const NO_TITLES: &[&str] = &[
 /// A notice is dated in its first or last lines.
 const DATED_LINES: usize = 6;
 
+pub fn read_markdown(text: &str, capture: &Capture, link_text: &str) -> Document {
+    let document = Document { format: Format::Markdown, ..html::read_unframed(&markdown::to_html(text), &capture.url) };
+    if !document.title.is_empty() {
+        return document;
+    }
+    // Without a heading it is named as a text file is.
+    let first_line = document.content.as_str().lines().next().unwrap_or_default().to_owned();
+    let named = read(Converted::new(Format::Text, String::new(), first_line), capture, link_text);
+    Document { title: named.title, title_rest: named.title_rest, ..document }
+}
+
 pub fn read(converted: Converted, capture: &Capture, link_text: &str) -> Document {
     let file_name = disposition_name(capture).unwrap_or_else(|| capture.url.file_name().into_owned());
     let (stem, extension) = file_name.rsplit_once('.').unwrap_or((&file_name, ""));
@@ -77,7 +88,7 @@ pub fn read(converted: Converted, capture: &Capture, link_text: &str) -> Documen
     let link_text = link_text.strip_suffix(extension).and_then(|rest| rest.strip_suffix('.')).unwrap_or(link_text);
     let is_chosen_name = !stem.is_ascii() && !stem.contains('%');
     let candidates = match format {
-        Format::Text | Format::Markdown => [first_line, link_text, stem, "", ""],
+        Format::Text => [first_line, link_text, stem, "", ""],
         _ => [
             stated.unwrap_or_default(),
             link_text,

@@ -11,6 +11,14 @@ pub(crate) const MAX_LINKS: usize = 50_000;
 /// A page with less main text than this cannot be told from others like it.
 const LEAST_DISTINCTIVE_BYTES: usize = 60;
 
+/// Without allocating, since it is asked of every link.
+fn names_attachment(url: &PageUrl) -> bool {
+    const EXTENSIONS: &[&str] =
+        &["pdf", "doc", "docx", "xls", "xlsx", "ppt", "pptx", "wps", "et", "dps", "ofd", "rtf", "odt", "zip", "rar"];
+    let extension = url.path().rsplit_once('.').map_or("", |(_, extension)| extension);
+    EXTENSIONS.iter().any(|each| each.eq_ignore_ascii_case(extension))
+}
+
 #[derive(Debug, Clone)]
 pub struct Document {
     pub format: Format,
@@ -72,11 +80,17 @@ impl Document {
         }
     }
 
-    /// Equal for pages with the same title and main text. `None` if there is too little text to compare.
+    /// Equal for pages with the same title, headline, main text and attachments. `None` if there is too little text to compare.
     pub fn fingerprint(&self) -> Option<u64> {
         let mut hasher = Xxh3::new();
         hasher.update(self.title.as_bytes());
-        self.content.main_runs().for_each(|text| hasher.update(text.as_bytes()));
+        hasher.update(self.headline.as_bytes());
+        // What a list says is in its entries, which are seldom main text.
+        let said = self.content.runs().filter(|(field, _)| field.is_main_text() || self.kind == PageKind::List);
+        said.for_each(|(_, text)| hasher.update(text.as_bytes()));
+        for link in self.links.iter().filter(|link| names_attachment(&link.url)) {
+            hasher.update(link.url.file_name().as_bytes());
+        }
         (self.main_text_bytes() >= LEAST_DISTINCTIVE_BYTES).then(|| hasher.digest())
     }
 

@@ -11,6 +11,7 @@ mod form;
 mod gist;
 mod html;
 mod language;
+mod markdown;
 mod plain;
 mod row;
 mod sitemap;
@@ -71,9 +72,14 @@ pub fn read_with(capture: &Capture, context: &Context) -> Result<Document, Cause
         let (text, encoding) = charset::decode(&body, capture.headers.get("content-type"), &capture.url);
         match format {
             Format::Html => html::read(&text, &capture.url, encoding),
+            Format::Markdown => attachment::read_markdown(&text, capture, context.link_text),
             _ => attachment::read(Converted::new(format, String::new(), text.into_owned()), capture, context.link_text),
         }
     };
+    // An untitled download, such as a "spreadsheet" that is a table in HTML.
+    if document.title.is_empty() {
+        document.title = tidy::one_line(context.link_text, tidy::MAX_TITLE_CHARACTERS);
+    }
     document.language = language::of(&document);
     for value in capture.headers.all("x-robots-tag") {
         document.directives.add_header(&String::from_utf8_lossy(value));

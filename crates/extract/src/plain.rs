@@ -1,4 +1,4 @@
-//! Text without markup: plain files, Markdown, and what comes out of documents.
+//! Text without markup: plain files, and what comes out of documents.
 
 use souluo_model::{Field, Format, MarkedText};
 
@@ -10,17 +10,11 @@ const SHORTEST_WRAPPED_BYTES: usize = 45;
 /// Joins lines that were wrapped at a margin, so that a word or phrase split by the wrap is found.
 pub fn unwrap_lines(text: &str, format: Format) -> MarkedText {
     // In the other formats a line is a paragraph or a row.
-    let is_wrapped = matches!(format, Format::Text | Format::Markdown | Format::Pdf | Format::Ofd);
+    let is_wrapped = matches!(format, Format::Text | Format::Pdf | Format::Ofd);
     let mut content = MarkedText::with_capacity(text.len());
     let mut wrapped_after = None;
     for raw in text.lines() {
         let line = one_line(raw, usize::MAX / 4);
-        if format == Format::Markdown && line.starts_with('#') {
-            content.end_line();
-            content.push_line(Field::Heading, line.trim_start_matches('#').trim_start());
-            wrapped_after = None;
-            continue;
-        }
         // Only in a plain file does an indent start a paragraph; in a PDF it is the margin.
         match (wrapped_after, if format == Format::Pdf { &line } else { raw }.chars().next()) {
             (Some(last), Some(first))

@@ -125,3 +125,58 @@ fn comparable_sizes(a: &Sketch, b: &Sketch) -> [f32; 2] {
         [a, b].iter().filter_map(|sketch| sketch.clauses.get(SKETCH_SIZE - 1)).min().copied().unwrap_or(u32::MAX);
     [a, b].map(|sketch| sketch.clauses.partition_point(|&clause| clause <= ceiling) as f32)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::time::Instant;
+
+    use super::*;
+
+    fn page(site: usize, clauses: impl Iterator<Item = u32>) -> (SiteId, Sketch) {
+        let mut clauses: Vec<_> = clauses.collect();
+        clauses.sort_unstable();
+        (SiteId(site as u64), Sketch { clauses, ..Sketch::default() })
+    }
+
+    /// The worst for comparing by shared clauses: every other page reprints the first, and the rest share some phrases.
+    fn collection(pages: usize) -> Vec<(SiteId, Sketch)> {
+        let mut random = fastrand::Rng::with_seed(1);
+        let page = |number| match number % 2 {
+            0 => page(number, 100..120),
+            _ => page(number, (0..5).chain(std::iter::repeat_with(|| random.u32(1000..)).take(15))),
+        };
+        (0..pages).map(page).collect()
+    }
+
+    #[test]
+    fn time_stays_close_to_linear_however_much_is_shared() {
+        let seconds = |pages: usize| {
+            let pages = collection(pages);
+            let time = |_| {
+                let start = Instant::now();
+                let provenances = trace(&pages);
+                assert_eq!(provenances[pages.len() - 2..], [Provenance::Reprint(0), Provenance::Own]);
+                start.elapsed().as_secs_f64()
+            };
+            (0..3).map(time).fold(f64::MAX, f64::min)
+        };
+        // Quadratic time would make it 1,600; the rest of the margin is for a busy machine.
+        let ratio = seconds(20_000) / seconds(500);
+        assert!(ratio < 400.0, "40 times the pages take {ratio} times as long");
+    }
+
+    #[test]
+    fn long_texts_are_compared_by_their_samples() {
+        let sketch = |clauses: &mut dyn Iterator<Item = u32>| {
+            let units = clauses.flat_map(|clause| (0..6).map(move |unit| (100_000 + clause * 6 + unit, unit == 0)));
+            Sketch::new("", &mut std::iter::empty(), units)
+        };
+        // A clause that a table repeats in every row is still one clause.
+        let refrains = (0..2000).chain((0..30_000).map(|row| row % 100));
+        let pages =
+            [sketch(&mut (0..2000)), sketch(&mut (0..1600)), sketch(&mut (1500..3500)), sketch(&mut { refrains })];
+        assert_eq!(pages[0], pages[3]);
+        let pages: Vec<_> = (0..).map(SiteId).zip(pages).collect();
+        assert_eq!(trace(&pages), [Provenance::Own, Provenance::Reprint(0), Provenance::Own, Provenance::Reprint(0)]);
+    }
+}

@@ -58,10 +58,6 @@ impl Sketch {
                 (hash, length) = (mix(hash, unit), length + 1);
             }
         }
-        if clauses.len() > 4 * SKETCH_SIZE {
-            clauses.select_nth_unstable(4 * SKETCH_SIZE);
-            clauses.truncate(4 * SKETCH_SIZE);
-        }
         clauses.sort_unstable();
         clauses.dedup();
         clauses.truncate(SKETCH_SIZE);

@@ -39,10 +39,8 @@ fn serve() -> io::Result<()> {
     }
     let (is_busy, changes) = mpsc::channel();
     std::thread::spawn(move || {
-        while changes.recv().is_ok() {
-            if changes.recv_timeout(MOST_TIME) == Err(mpsc::RecvTimeoutError::Timeout) {
-                std::process::exit(EXIT_TOO_SLOW);
-            }
+        if overruns(&changes, MOST_TIME) {
+            std::process::exit(EXIT_TOO_SLOW);
         }
     });
     while let Ok(file) = receive(&mut io::stdin().lock(), souluo_extract::MAX_DOCUMENT_BYTES) {
@@ -52,6 +50,11 @@ fn serve() -> io::Result<()> {
         send(&mut io::stdout().lock(), &serde_json::to_vec(&outcome)?)?;
     }
     Ok(())
+}
+
+/// Watches the start and end of each file. Returns true once one takes longer than `limit`, or false after the last.
+fn overruns(changes: &mpsc::Receiver<bool>, limit: Duration) -> bool {
+    changes.iter().any(|_| changes.recv_timeout(limit) == Err(mpsc::RecvTimeoutError::Timeout))
 }
 
 fn send(output: &mut impl Write, message: &[u8]) -> io::Result<()> {
@@ -132,4 +135,23 @@ pub fn convert(file: &[u8]) -> Outcome {
 /// Ends the children that wait for work. Each can hold much memory, and starting one takes a millisecond.
 pub fn release_parsers() {
     IDLE.lock().unwrap_or_else(PoisonError::into_inner).clear();
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_file_that_does_not_end_overruns() {
+        let limit = Duration::from_millis(5);
+        let (is_busy, changes) = mpsc::channel();
+        [true, false, true].into_iter().for_each(|state| is_busy.send(state).unwrap());
+        assert!(overruns(&changes, limit));
+
+        [true, false].into_iter().for_each(|state| is_busy.send(state).unwrap());
+        let watch = std::thread::spawn(move || overruns(&changes, limit));
+        std::thread::sleep(4 * limit);
+        drop(is_busy);
+        assert!(!watch.join().unwrap(), "waiting for work is no overrun");
+    }
 }

@@ -22,6 +22,7 @@ struct Context {
     heading: u8,
     emphasis: bool,
     preformatted: bool,
+    code: bool,
     hidden: bool,
     control: bool,
     /// Not inherited: a wrapper with a font size of 0 is a layout trick, and its children set their own.
@@ -153,7 +154,8 @@ impl Builder {
             Tag::Anchor => context.link = self.add_link(token, "href"),
             Tag::Emphasis => context.emphasis = true,
             Tag::Heading(level) => context.heading = level,
-            Tag::Preformatted => context.preformatted = true,
+            Tag::Preformatted => (context.preformatted, context.code) = (true, true),
+            Tag::Inline => context.code |= matches!(&token.name[..], b"code" | b"samp" | b"kbd" | b"tt"),
             Tag::Time => self.time = token.get("datetime").map(Into::into),
             Tag::Control => (self.pending, context.control) = (self.pending.max(Pending::Space), true),
             _ => context.unread |= tag.hides_content(),
@@ -240,12 +242,22 @@ impl Builder {
         match self.raw_text {
             None if context.unread => self.layout.forms.text(bytes),
             None if context.concealed => self.layout.concealed.push_str(String::from_utf8_lossy(bytes).trim()),
+            None if self.is_permalink_mark(bytes, context) => {}
             // The tokenizer was given UTF-8, and cuts it only at ASCII.
             None => self.visible_text(std::str::from_utf8(bytes).unwrap_or_default(), context),
             Some(RawText::Title) => drop(self.layout.head.title.get_or_insert(String::from_utf8_lossy(bytes).into())),
             Some(RawText::Script { is_data }) => self.layout.head.add_script(bytes, is_data),
             Some(RawText::Dropped) => {}
         }
+    }
+
+    /// Manuals follow each heading with a sign that links to it.
+    fn is_permalink_mark(&self, text: &[u8], context: Context) -> bool {
+        context.link.map(|link| &self.layout.links[link]).is_some_and(|link| {
+            link.has_fragment
+                && link.text.is_empty()
+                && ["¶", "§", "#", "🔗"].iter().any(|mark| mark.as_bytes() == text.trim_ascii())
+        })
     }
 
     fn visible_text(&mut self, mut text: &str, context: Context) {
@@ -271,7 +283,7 @@ impl Builder {
         match std::mem::replace(&mut self.pending, Pending::Nothing) {
             _ if !self.in_block => {
                 self.in_block = true;
-                let Context { node, heading, hidden, control: is_control, .. } = context;
+                let Context { node, heading, hidden, control: is_control, code: is_code, .. } = context;
                 blocks.push(Block {
                     text: text.len()..text.len(),
                     node,
@@ -279,6 +291,7 @@ impl Builder {
                     emphasis_bytes: 0,
                     links: 0,
                     is_control,
+                    is_code,
                     heading,
                     hidden,
                     time: None,

@@ -41,6 +41,8 @@ pub struct Block {
     pub links: u16,
     /// Whether it starts in a button or a label.
     pub is_control: bool,
+    /// Whether it starts in program text or a program's output.
+    pub is_code: bool,
     /// 1 to 6 in a heading, else 0.
     pub heading: u8,
     pub hidden: bool,
@@ -67,6 +69,11 @@ pub struct Image {
 impl Layout {
     pub fn text_of(&self, block: &Block) -> &str {
         &self.text[block.text.clone()]
+    }
+
+    /// The elements around a block, innermost first, without the page itself.
+    pub fn ancestors(&self, block: &Block) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(block.node), |&node| Some(self.nodes[node].parent)).take_while(|&node| node != 0)
     }
 }
 

@@ -16,22 +16,53 @@ mod title;
 mod tokens;
 
 use encoding_rs::Encoding;
+use layout::Layout;
+use main_text::Role;
 pub use main_text::training;
 use souluo_model::{Format, Language, PageUrl};
 pub use title::ends as title_ends;
 
 use crate::tidy::{MAX_CATEGORY_CHARACTERS, MAX_DESCRIPTION_CHARACTERS, MAX_TITLE_CHARACTERS, one_line};
-use crate::{Barrier, Document};
+use crate::{Barrier, Document, Form};
+
+/// A heading after more blocks than this heads a section, not the text.
+const OPENING_BLOCKS: usize = 3;
 
 /// `encoding` is the one that the page came in: its links' queries are sent in it.
 pub fn read(markup: &str, url: &PageUrl, encoding: &'static Encoding) -> Document {
     let layout = tokens::parse(markup);
     let naming = title::Naming::of(&layout, url);
     let roles = main_text::judge(&layout, &naming, url);
+    let mut document = describe(&layout, &naming, &roles, url, encoding);
+    document.barrier = Barrier::of(&document, url, layout.forms.has_password);
+    Document { forms: forms(layout, url, encoding), ..document }
+}
+
+/// Reads markup that has no frame: all of it is main text. Its title is the stated one, or else its first heading.
+pub fn read_unframed(markup: &str, url: &PageUrl) -> Document {
+    let layout = tokens::parse(markup);
+    let headline = layout.blocks.iter().take(OPENING_BLOCKS).position(|block| block.heading > 0);
+    let title = layout.head.title.as_deref().or(headline.map(|block| layout.text_of(&layout.blocks[block])));
+    let naming = title::Naming { title: title.unwrap_or_default(), rest: String::new(), headline };
+    describe(&layout, &naming, &vec![Role::Main; layout.blocks.len()], url, encoding_rs::UTF_8)
+}
+
+fn forms(layout: Layout, url: &PageUrl, encoding: &'static Encoding) -> Vec<Form> {
+    let resolver = links::Resolver::new(url, layout.head.base.as_deref(), encoding);
+    layout.forms.finish(url, encoding, |action| resolver.resolve(action))
+}
+
+fn describe(
+    layout: &Layout,
+    naming: &title::Naming,
+    roles: &[Role],
+    url: &PageUrl,
+    encoding: &'static Encoding,
+) -> Document {
     let resolver = links::Resolver::new(url, layout.head.base.as_deref(), encoding);
     let description = ["description", "og:description"].into_iter().find_map(|name| layout.head.meta(name));
-    let published = published::find(&layout, &roles, naming.headline, url);
-    let mut document = Document {
+    let published = published::find(layout, roles, naming.headline, url);
+    Document {
         format: Format::Html,
         title: one_line(naming.title, MAX_TITLE_CHARACTERS),
         title_rest: one_line(&naming.rest, MAX_TITLE_CHARACTERS),
@@ -39,16 +70,16 @@ pub fn read(markup: &str, url: &PageUrl, encoding: &'static Encoding) -> Documen
             naming.headline.map_or("", |block| layout.text_of(&layout.blocks[block])),
             MAX_TITLE_CHARACTERS,
         ),
-        category: one_line(title::category(&layout, &naming), MAX_CATEGORY_CHARACTERS),
+        category: one_line(title::category(layout, naming), MAX_CATEGORY_CHARACTERS),
         language: Language::Unknown,
         lacks_text: None,
         concealed: one_line(&layout.concealed, MAX_DESCRIPTION_CHARACTERS),
         description: one_line(description.unwrap_or_default(), MAX_DESCRIPTION_CHARACTERS),
-        content: marking::mark(&layout, &roles, url.is_home()),
+        content: marking::mark(layout, roles, url.is_home()),
         published,
-        links: resolver.links(&layout),
+        links: resolver.links(layout),
         directives: layout.head.directives(),
-        redirect: resolver.redirect(&layout),
+        redirect: resolver.redirect(layout),
         canonical: layout
             .head
             .canonical
@@ -56,11 +87,9 @@ pub fn read(markup: &str, url: &PageUrl, encoding: &'static Encoding) -> Documen
             .and_then(|href| resolver.resolve(href))
             .filter(|target| target != url),
         feeds: layout.head.feeds.iter().filter_map(|href| resolver.resolve(href)).collect(),
-        forms: layout.forms.finish(url, encoding, |action| resolver.resolve(action)),
-        kind: kind::of(&layout, &roles, url, published.is_some()),
+        forms: Vec::new(),
+        kind: kind::of(layout, roles, url, published.is_some()),
         barrier: None,
         has_scripts: layout.head.has_scripts,
-    };
-    document.barrier = Barrier::of(&document, url, layout.forms.has_password);
-    document
+    }
 }

@@ -5,6 +5,7 @@ use souluo_model::{PageUrl, Published};
 use super::hints::Hint;
 use super::layout::{Block, Layout};
 use super::main_text::Role;
+use super::tag::Tag;
 use crate::date;
 
 const META_NAMES: &[&str] = &[
@@ -48,6 +49,10 @@ const OTHER_LABELS: &[&str] = &[
     "活动时间",
     "会议时间",
     "讲座时间",
+    "开始日期",
+    "结束日期",
+    "出生",
+    "有效期",
     "©",
     "opyright",
     "eadline",
@@ -83,9 +88,12 @@ fn stated<'a>(layout: &'a Layout, block: &Block) -> Option<(Published, &'a str, 
     if let Some(date) = block.time.as_deref().and_then(date::parse) {
         return Some((date, "", ""));
     }
-    let (date, bytes) = (text.len() <= LONGEST_BYLINE && !text.contains('。')).then(|| date::find(text).next())??;
+    let may_be_byline = text.len() <= LONGEST_BYLINE && !text.contains(['。', '？', '?']) && !block.is_code;
+    let (date, bytes) = may_be_byline.then(|| date::find(text).next())??;
     let (before, after) = (&text[..bytes.start], &text[bytes.end..]);
-    (!OTHER_LABELS.iter().any(|label| before.contains(label))).then_some((date, before, after))
+    // In quotes or in a formula, a date is an example.
+    let is_value = before.ends_with(['"', '\'', '“', '「', '=']) || before.starts_with('=');
+    (!is_value && !OTHER_LABELS.iter().any(|label| before.contains(label))).then_some((date, before, after))
 }
 
 fn in_byline(layout: &Layout, roles: &[Role], headline: Option<usize>) -> Option<Published> {
@@ -103,9 +111,18 @@ fn in_byline(layout: &Layout, roles: &[Role], headline: Option<usize>) -> Option
         // Beside a link, a date is that of the linked page.
         let is_listed =
             block.link_bytes > 30 || (at > 0 && layout.blocks[at - 1].link_bytes > 30 && Some(at - 1) != headline);
-        (is_labelled || (is_bare && !is_listed && roles[at] != Role::Frame)).then_some((!is_labelled, date))
+        // On a short page the footer is near the headline too, and its date is the site's.
+        let is_in_frame = || roles[at] == Role::Frame || is_in_page_footer(layout, block);
+        (is_labelled || (is_bare && !is_listed && !is_in_frame())).then_some((!is_labelled, date))
     });
     dated.min_by_key(|(is_unlabelled, _)| *is_unlabelled).map(|(_, date)| date)
+}
+
+fn is_in_page_footer(layout: &Layout, block: &Block) -> bool {
+    let around = || layout.ancestors(block).map(|node| &layout.nodes[node]);
+    // Only the nearest elements count: a class on the page's wrapper may merely say that it has a footer.
+    around().take(2).any(|node| node.tag == Tag::Footer || node.hints.has(Hint::Footer))
+        && !around().any(|node| node.tag == Tag::Article || node.hints.has(Hint::Article))
 }
 
 /// `/2024/03/05/`, `/2024-03/05/`, `/2024/0305/` or `t20240305_1.html`.

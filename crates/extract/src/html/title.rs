@@ -42,7 +42,11 @@ fn cuts(title: &str) -> Vec<std::ops::Range<usize>> {
 /// The title's first and last part: the two places where a site's name goes.
 pub fn ends(title: &str) -> Option<[(&str, &str); 2]> {
     let cuts = cuts(title);
-    let (first, last) = (cuts.first()?, cuts.last()?);
+    let Some((first, last)) = cuts.first().zip(cuts.last()) else {
+        // `Page (Site)`.
+        let (page, site) = title.strip_suffix(')')?.rsplit_once(" (")?;
+        return Some([(site, page), ("", title)]);
+    };
     Some([
         (title[last.end..].trim(), title[..last.start].trim()),
         (title[..first.start].trim(), title[first.end..].trim()),

@@ -2,7 +2,10 @@
 
 mod encodings;
 mod hostile;
+mod main_text;
 mod markup;
+mod metadata;
+mod text_files;
 
 use souluo_extract::Document;
 use souluo_model::{Capture, Field, PageUrl, Timestamp};

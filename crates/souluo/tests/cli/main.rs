@@ -3,8 +3,11 @@
 mod access;
 mod architecture;
 mod bad_input;
+mod copies;
 mod crawling;
 mod discovery;
+mod document_files;
+mod documents;
 mod durability;
 mod exchange;
 mod manners;
@@ -12,4 +15,5 @@ mod rendering;
 mod revisits;
 mod submission;
 mod support;
+mod templates;
 mod web;

@@ -55,14 +55,16 @@ pub fn find(pages: &[Node], sketches: &[(SiteId, Sketch)], rank: &[f64]) -> Copi
     Copies { originals, stitched }
 }
 
-/// A public page that the others name as canonical; else, on the site with the best claim, the shortest URL.
+/// A public page that the site with the best claim names as canonical; else that site's shortest URL.
 fn choose(group: &[usize], pages: &[Node], rank: &[f64]) -> usize {
     let claimant = group
         .iter()
         .copied()
         .reduce(|best, next| if overturns(&pages[next], &pages[best], rank[next] / rank[best]) { next } else { best });
     let site = claimant.map(|claimant| pages[claimant].site);
-    let named: HashSet<_> = group.iter().filter_map(|&member| pages[member].canonical).collect();
+    // Or a copier could take the place of the original by naming one of its own two copies.
+    let of_site = group.iter().map(|&member| &pages[member]).filter(|page| Some(page.site) == site);
+    let named: HashSet<_> = of_site.filter_map(|page| page.canonical).collect();
     let order = |page: &Node| {
         (page.is_private, !named.contains(&page.id), Some(page.site) != site, page.url_length, page.first_seen, page.id)
     };

@@ -3,6 +3,7 @@
 //! Two small networks judge each block. The first sees the block, its neighbours and the elements around it. The second
 //! also sees what the first made of the rest of the page. `examples/train` makes their weights.
 
+mod amend;
 mod context;
 mod features;
 mod network;
@@ -48,7 +49,9 @@ pub fn judge(layout: &Layout, naming: &Naming, url: &PageUrl) -> Vec<Role> {
         false if page.is_in_frame(block) => Role::Frame,
         false => Role::Side,
     };
-    select(&second).enumerate().map(role).collect()
+    let mut roles: Vec<_> = select(&second).enumerate().map(role).collect();
+    amend::apply(layout, naming.headline, &mut roles);
+    roles
 }
 
 fn select(likelihoods: &[f32]) -> impl Iterator<Item = bool> {
