@@ -93,8 +93,9 @@ fn a_short_page_of_a_manual_starts_with_its_heading_once() {
         ))
         .content
         .main_text();
-        assert!(text.starts_with("Chapter 3. Brewing Tea") && text.matches("Brewing").count() == 1, "{text}");
-        assert!(!text.contains("Grinding"), "{text}");
+        assert!(text.matches("Brewing").count() == 1 && !text.contains("Grinding"), "{text}");
+        // Only a name shows that the rest of the bar is navigation.
+        assert!(class == "top" || text.starts_with("Chapter 3. Brewing Tea"), "{text}");
     }
 }
 

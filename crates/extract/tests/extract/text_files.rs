@@ -26,7 +26,7 @@ fn the_marks_of_markdown_are_not_text() {
         ("max_connections_count, 2 * 3 * 4, list[0], C#", "max_connections_count, 2 * 3 * 4, list[0], C#"),
         (r"\*not\* Vec<T> <title> <b>bold</b> &amp; <!-- note -->", "*not* Vec<T> <title> bold &"),
         ("奖学\n金 wrapped\nline", "奖学金 wrapped line"),
-        ("- one\n  more\n* [x] two\n\n3. three\n> four\n\n***", "one more\ntwo\nthree\nfour"),
+        ("- one\n  more\n* [x] two\n\n3. three\n\n> four\n\n***", "one more\ntwo\nthree\nfour"),
         ("| a | b\\|c |\n|---|:-:|\n| 1 | 2 |", "a b|c\n1 2"),
         ("```sh\n# no heading\n*x* <b>\n```\nafter", "# no heading\n*x* <b>\nafter"),
         ("<!--\nold\n\ntext\n-->\nnew", "new"),

@@ -33,7 +33,8 @@ fn disguised_reprints_fold_under_the_original_and_can_be_listed() {
     let each = |change: &dyn Fn(&str) -> String| text.iter().map(|paragraph| change(paragraph)).collect::<Vec<_>>();
     let with_particles = |paragraph: &str| {
         let particles = ["", "", "的", "", "", "", "地", "", "", "得"].into_iter().cycle();
-        paragraph.chars().zip(particles).map(|(character, particle)| format!("{character}{particle}")).collect()
+        let add = |(each, particle): (char, &str)| format!("{each}{}", if each.is_ascii() { "" } else { particle });
+        paragraph.chars().zip(particles).map(add).collect()
     };
     let traditional = |paragraph: &str| {
         let pairs = "学师课试绩图书实验项请会议报计务统网络数据术经济"

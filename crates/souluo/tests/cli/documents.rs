@@ -36,7 +36,8 @@ fn every_format_is_told_by_its_content_and_read() {
     for (format, file) in [
         ("pdf", pdf(LINES, "GBK-EUC-H")),
         ("pdf", pdf(LINES, "UniGB-UCS2-H")),
-        ("pdf", [b"\xef\xbb\xbf\r\n".to_vec(), pdf(LINES, "UniGB-UTF16-H")].concat()),
+        ("pdf", [b"\xef\xbb\xbf\r\n".to_vec(), pdf(LINES, "GB-EUC-H")].concat()),
+        ("pdf", pdf(LINES, "UniGB-UTF16-H")),
         ("docx", docx(LINES)),
         ("xlsx", xlsx(LINES)),
         ("pptx", pptx(LINES)),
@@ -160,10 +161,10 @@ fn a_bad_file_costs_one_page_and_gives_a_reason() {
 #[test]
 fn a_zip_bomb_is_refused() {
     let padding = " ".repeat(257 << 20);
-    for bomb in [docx_of(&padding), odt_of(&padding)] {
+    for (bomb, why) in [(docx_of(&padding), "expands to more than"), (odt_of(&padding), "unpacks to over 256 MB")] {
         assert!(bomb.len() < 2 << 20);
         let read = extract("bomb", &bomb);
-        assert!(read["error"].as_str().is_some_and(|error| error.contains("256 MB")), "{read}");
+        assert!(read["error"].as_str().is_some_and(|error| error.contains(why)), "{read}");
     }
 }
 

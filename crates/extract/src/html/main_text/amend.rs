@@ -2,11 +2,16 @@
 
 use super::Role;
 use crate::html::hints::Hint;
-use crate::html::layout::Layout;
+use crate::html::layout::{Block, Layout};
 use crate::html::tag::Tag;
 
 /// A bar of "previous" and "next" is no longer than this. A longer element may be content under a careless name.
 const LONGEST_BAR: usize = 400;
+/// A menu on one line has at least this many links, each of a word or two, and next to nothing between them.
+const FEWEST_MENU_LINKS: u16 = 5;
+const LONGEST_MENU_LINK: usize = 16;
+const LEGAL_OPENINGS: &[&str] =
+    &["免责声明", "免責聲明", "版权声明", "版權聲明", "版权所有", "版權所有", "©", "Copyright ©", "Disclaimer:"];
 
 pub fn apply(layout: &Layout, headline: Option<usize>, roles: &mut [Role]) {
     if let Some(headline) = headline {
@@ -14,6 +19,28 @@ pub fn apply(layout: &Layout, headline: Option<usize>, roles: &mut [Role]) {
         drop_echoes_of_headline(layout, headline, roles);
     }
     keep_code_samples(layout, roles);
+    trim_ends(layout, roles);
+}
+
+/// Takes menus and legal notices off both ends of the text, unless they are all that the page has.
+fn trim_ends(layout: &Layout, roles: &mut [Role]) {
+    let is_furniture = |block: &Block| {
+        let is_menu = block.links >= FEWEST_MENU_LINKS
+            && block.is_mostly_links()
+            && block.link_bytes <= usize::from(block.links) * LONGEST_MENU_LINK;
+        let text = layout.text_of(block).trim_start_matches(['【', '（', '(', '[']);
+        block.heading == 0 && (is_menu || LEGAL_OPENINGS.iter().any(|opening| text.starts_with(opening)))
+    };
+    let is_text = |&at: &usize| roles[at] == Role::Main && !is_furniture(&layout.blocks[at]);
+    let Some((first, last)) = (0..roles.len()).find(is_text).zip((0..roles.len()).rfind(is_text)) else { return };
+    if (first..=last).filter(is_text).all(|at| layout.blocks[at].heading > 0) {
+        return;
+    }
+    for at in (0..first).chain(last + 1..roles.len()) {
+        if roles[at] == Role::Main {
+            roles[at] = Role::Side;
+        }
+    }
 }
 
 /// Such a bar names the neighbouring pages outside its links, which on a short page outweighs the page's own words.
