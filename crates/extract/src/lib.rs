@@ -42,12 +42,15 @@ pub const MAX_DOCUMENT_BYTES: usize = 128 << 20;
 /// The name by which robots.txt, `<meta>` and `X-Robots-Tag` address this crawler.
 pub const ROBOT_NAME: &str = "souluo";
 
+/// A parsed document, or why it is unreadable. `None` means that it is no type that can be read.
+pub type Conversion = Option<Result<Converted, String>>;
+
 /// What reading a capture needs besides its bytes.
 pub struct Context<'a> {
     /// The text of the link that led here, which names an attachment better than its own properties do.
     pub link_text: &'a str,
-    /// Parses a binary document. `None` means that it is no type that can be read.
-    pub convert: &'a dyn Fn(&[u8]) -> Option<Result<Converted, String>>,
+    /// Parses a binary document.
+    pub convert: &'a dyn Fn(&[u8]) -> Conversion,
 }
 
 /// Like [`read_with`], for callers that need no binary documents.

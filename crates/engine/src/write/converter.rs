@@ -9,7 +9,7 @@ use std::sync::{Mutex, PoisonError, mpsc};
 use std::time::Duration;
 
 use rustix::process::{Resource, Rlimit, setrlimit};
-use souluo_model::Converted;
+use souluo_extract::Conversion;
 
 const ROLE_VARIABLE: &str = "SOULUO_DOCUMENT_PARSER";
 const MOST_TIME: Duration = Duration::from_secs(60);
@@ -21,8 +21,6 @@ const FILES_PER_CHILD: usize = 200;
 /// Without it, a child would be a second run of whatever program this is.
 static CAN_BE_CHILD: AtomicBool = AtomicBool::new(false);
 static IDLE: Mutex<Vec<Parser>> = Mutex::new(Vec::new());
-
-type Outcome = Option<Result<Converted, String>>;
 
 /// Call this first in `main`. In a child started to parse documents it does that, and never returns.
 pub fn run_as_document_parser_if_asked() {
@@ -94,7 +92,7 @@ impl Parser {
         Ok(Self { output: BufReader::new(child.stdout.take().expect("it is piped")), child, files: 0 })
     }
 
-    fn convert(&mut self, file: &[u8]) -> io::Result<Outcome> {
+    fn convert(&mut self, file: &[u8]) -> io::Result<Conversion> {
         self.files += 1;
         send(self.child.stdin.as_mut().expect("it is piped"), file)?;
         Ok(serde_json::from_slice(&receive(&mut self.output, 8 * souluo_documents::MAX_TEXT_BYTES)?)?)
@@ -112,7 +110,7 @@ impl Drop for Parser {
     }
 }
 
-pub fn convert(file: &[u8]) -> Outcome {
+pub fn convert(file: &[u8]) -> Conversion {
     let idle = || IDLE.lock().unwrap_or_else(PoisonError::into_inner);
     let reused = std::iter::from_fn(|| idle().pop())
         .find_map(|mut parser| matches!(parser.child.try_wait(), Ok(None)).then_some(parser));

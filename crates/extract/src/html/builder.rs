@@ -256,7 +256,7 @@ impl Builder {
         context.link.map(|link| &self.layout.links[link]).is_some_and(|link| {
             link.has_fragment
                 && link.text.is_empty()
-                && ["¶", "§", "#", "🔗"].iter().any(|mark| mark.as_bytes() == text.trim_ascii())
+                && ["¶", "§", "#", "🔗", "\u{200b}"].iter().any(|mark| mark.as_bytes() == text.trim_ascii())
         })
     }
 

@@ -12,15 +12,13 @@ pub type References<'a> = HashMap<String, &'a str>;
 const TAGS: &str = "a|b|blockquote|br|center|code|dd|del|details|div|dl|dt|em|font|h[1-6]|hr|i|img|kbd|li|ol|p|picture|\
                     pre|small|source|span|strong|sub|summary|sup|table|tbody|td|th|thead|tr|u|ul";
 
-/// No span reaches past the next mark of its kind. That keeps the time linear, and the recursion shallow.
+/// Spans of one kind nest only once. That keeps the time linear, and the recursion shallow.
 static SPAN: LazyLock<Regex> = LazyLock::new(|| {
-    let target = r#"\( *<?(?<target>(?:[^()<> \n]|\([^() \n]*\))*)>?(?: +["'][^()\n]*["'])? *\)"#;
+    let target = r#"\([ \n]*<?(?<target>(?:[^()<> \n]|\([^() \n]*\))*)>?(?: +["'][^()\n]*["'])? *\)"#;
     let spans = [
         r"\\(?<escaped>[[:punct:]\n])".to_owned(),
         r"``(?<long_code>(?:[^`]|`[^`])+)``|`(?<code>[^`]+)`".to_owned(),
-        format!(
-            r"(?<picture>!)?\[(?<text>(?:[^\[\]]|!\[[^\[\]]*\](?:\[[^\[\]]*\])?)*)\](?:{target}|\[(?<label>[^\[\]]*)\])?"
-        ),
+        format!(r"(?<picture>!)?\[(?<text>(?:[^\[\]]|\[[^\[\]]*\])*)\](?:{target}|\[(?<label>[^\[\]]*)\])?"),
         r"<(?<bracketed>https?://[^<> \n]+)>|(?<bare>https?://[!#-'*-;=?-Z_a-z~]*[/0-9=A-Za-z])".to_owned(),
         format!(r"(?<html><!--[^<]*?-->|</?(?:{TAGS})(?:[ \n][^<>]*|/)?>)"),
         r"\*\*(?<strong>\*?[^* \n](?:[^*]|\*[^*])*\*?)\*\*".to_owned(),
@@ -76,6 +74,10 @@ fn write_link(span: &Captures, references: &References, html: &mut String) {
             html.push_str("</a>");
         }
         // Brackets that are no link, as in `list[0]`.
-        None => html.push_str(&escape(&span[0])),
+        None => {
+            html.push_str(if span.name("picture").is_some() { "![" } else { "[" });
+            write(text, references, html);
+            html.push_str(&escape(&span[0][span[0].find('[').unwrap_or(0) + 1 + text.len()..]));
+        }
     }
 }

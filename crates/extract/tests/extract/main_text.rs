@@ -86,7 +86,7 @@ fn a_short_page_of_a_manual_starts_with_its_heading_once() {
     for class in ["navheader", "top"] {
         let text = html(&format!(
             "<title>Chapter 3. Brewing Tea</title><div class={class}><table><tr><th colspan=3>Chapter 3. Brewing Tea
-             <tr><td><a href=2.html>Prev</a><th>Part I. Hot Drinks<td><a href=4.html>Next</a></table></div>
+             <tr><td><a href=2.html><img src=prev.png></a><th>Part I. Hot Drinks<td><a href=4.html><img src=next.png></a></table></div>
              <div class=chapter><h2>Chapter 3. Brewing Tea</h2><dl><dt><a href=31.html>3.1. Water</a></dl></div>
              <div class=navfooter><table><tr><td><a href=2.html>Prev</a><td><a href=4.html>Next</a>
              <tr><td>2.9. Grinding the Beans by Hand<td>3.1. Water</table></div>"
@@ -103,7 +103,7 @@ fn a_short_page_of_a_manual_starts_with_its_heading_once() {
 fn a_manual_keeps_its_last_sample_and_loses_the_signs_after_headings() {
     let text = Prose::new(5).english(6);
     let document = html(&format!(
-        "<title>Kettles</title><div class=body><h1>Kettles<a href=#kettles>¶</a></h1><p>{text}<h2>Use <a href=#use>#</a></h2>
+        "<title>Kettles</title><div class=body><h1>Kettles<a href=#kettles>¶</a></h1><p>{text}<h2 class=belowNavbar>Use <a href=#use>#</a></h2>
          <p>{text} Use C<a href=/c>#</a> like this:<pre>10 3\n6 1</pre></div><footer>Copyright</footer>"
     ));
     assert_eq!(document.headline, "Kettles");

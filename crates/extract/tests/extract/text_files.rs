@@ -25,6 +25,7 @@ fn the_marks_of_markdown_are_not_text() {
         ("**粗** *斜* ***都*** __b__ _i_ ~~旧~~ `a*b*` ``a`b``", "粗 斜 都 b i 旧 a*b* a`b"),
         ("max_connections_count, 2 * 3 * 4, list[0], C#", "max_connections_count, 2 * 3 * 4, list[0], C#"),
         (r"\*not\* Vec<T> <title> <b>bold</b> &amp; <!-- note -->", "*not* Vec<T> <title> bold &"),
+        ("[`#[test]`](\n/a) [*no*][link] a[i[0]]", "#[test] [no][link] a[i[0]]"),
         ("奖学\n金 wrapped\nline", "奖学金 wrapped line"),
         ("- one\n  more\n* [x] two\n\n3. three\n\n> four\n\n***", "one more\ntwo\nthree\nfour"),
         ("| a | b\\|c |\n|---|:-:|\n| 1 | 2 |", "a b|c\n1 2"),
@@ -63,7 +64,9 @@ fn markdown_is_named_by_its_front_matter_or_else_its_first_line() {
 
 #[test]
 fn endless_marks_are_read_in_linear_time() {
-    for marks in ["[", "[a](", "![a]", "**a ", "*a ", " _a", "<!--", "<b ", "``a`", "> ", "[![a]", "**a*b"] {
+    for marks in
+        ["[", "[a](", "![a]", "**a ", "*a ", " _a", "<!--", "<b ", "``a`", "> ", "[![a]", "[[a]", "[*_[", "**a*b"]
+    {
         let text = format!("开头 {}\n\n深处", marks.repeat(10_000));
         assert!(markdown(&text).content.as_str().contains("开头"), "{marks}");
     }

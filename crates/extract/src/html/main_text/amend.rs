@@ -20,6 +20,7 @@ pub fn apply(layout: &Layout, headline: Option<usize>, roles: &mut [Role]) {
     }
     keep_code_samples(layout, roles);
     trim_ends(layout, roles);
+    keep_section_headings(layout, roles);
 }
 
 /// Takes menus and legal notices off both ends of the text, unless they are all that the page has.
@@ -50,13 +51,15 @@ fn drop_navigation_bars(layout: &Layout, headline: usize, roles: &mut [Role]) {
     let mut holds_headline = vec![false; layout.nodes.len()];
     layout.ancestors(&layout.blocks[headline]).for_each(|node| holds_headline[node] = true);
     for (index, node) in layout.nodes.iter().enumerate().skip(1) {
-        let is_bar = (node.tag == Tag::Nav || node.hints.has(Hint::Navigation)) && !holds_headline[index];
+        // A heading's class may only say how it keeps clear of the bar.
+        let is_named = node.hints.has(Hint::Navigation) && !matches!(node.tag, Tag::Heading(_));
+        let is_bar = (node.tag == Tag::Nav || is_named) && !holds_headline[index];
         bars[index] = if bars[node.parent] == 0 && is_bar { index } else { bars[node.parent] };
     }
     let mut start = 0;
     for blocks in layout.blocks.chunk_by(|a, b| bars[a.node] == bars[b.node]) {
         let is_short = || blocks.iter().map(|block| block.text.len()).sum::<usize>() <= LONGEST_BAR;
-        if bars[blocks[0].node] != 0 && is_short() && blocks.iter().any(|block| block.links > 0) {
+        if bars[blocks[0].node] != 0 && is_short() {
             let judged = roles[start..start + blocks.len()].iter_mut();
             judged.filter(|role| **role == Role::Main).for_each(|role| *role = Role::Frame);
         }
@@ -74,6 +77,16 @@ fn drop_echoes_of_headline(layout: &Layout, headline: usize, roles: &mut [Role])
     for echo in 0..headline {
         if roles[echo] == Role::Main && layout.text_of(&layout.blocks[echo]) == text {
             (roles[echo], roles[headline]) = (Role::Side, Role::Main);
+        }
+    }
+}
+
+/// A heading between two parts of the text belongs to it, whatever its class suggests.
+fn keep_section_headings(layout: &Layout, roles: &mut [Role]) {
+    for (index, block) in layout.blocks.iter().enumerate().skip(1) {
+        let is_between = roles[index - 1] == Role::Main && roles.get(index + 1) == Some(&Role::Main);
+        if is_between && block.heading > 0 && !block.hidden && !block.is_mostly_links() {
+            roles[index] = Role::Main;
         }
     }
 }
