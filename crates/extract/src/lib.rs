@@ -11,6 +11,7 @@ mod form;
 mod gist;
 mod html;
 mod language;
+mod markdown;
 mod plain;
 mod row;
 mod sitemap;
@@ -41,12 +42,15 @@ pub const MAX_DOCUMENT_BYTES: usize = 128 << 20;
 /// The name by which robots.txt, `<meta>` and `X-Robots-Tag` address this crawler.
 pub const ROBOT_NAME: &str = "souluo";
 
+/// A parsed document, or why it is unreadable. `None` means that it is no type that can be read.
+pub type Conversion = Option<Result<Converted, String>>;
+
 /// What reading a capture needs besides its bytes.
 pub struct Context<'a> {
     /// The text of the link that led here, which names an attachment better than its own properties do.
     pub link_text: &'a str,
-    /// Parses a binary document. `None` means that it is no type that can be read.
-    pub convert: &'a dyn Fn(&[u8]) -> Option<Result<Converted, String>>,
+    /// Parses a binary document.
+    pub convert: &'a dyn Fn(&[u8]) -> Conversion,
 }
 
 /// Like [`read_with`], for callers that need no binary documents.
@@ -71,9 +75,14 @@ pub fn read_with(capture: &Capture, context: &Context) -> Result<Document, Cause
         let (text, encoding) = charset::decode(&body, capture.headers.get("content-type"), &capture.url);
         match format {
             Format::Html => html::read(&text, &capture.url, encoding),
+            Format::Markdown => attachment::read_markdown(&text, capture, context.link_text),
             _ => attachment::read(Converted::new(format, String::new(), text.into_owned()), capture, context.link_text),
         }
     };
+    // An untitled download, such as a "spreadsheet" that is a table in HTML.
+    if document.title.is_empty() {
+        document.title = tidy::one_line(context.link_text, tidy::MAX_TITLE_CHARACTERS);
+    }
     document.language = language::of(&document);
     for value in capture.headers.all("x-robots-tag") {
         document.directives.add_header(&String::from_utf8_lossy(value));

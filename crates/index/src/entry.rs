@@ -88,12 +88,17 @@ impl Entry {
         push_units(&analysis, &analysis.tokens[..title_units], entry.list(List::TitleUnits));
         push_words(&analysis, title_units, true, entry.list(List::TitleTerms));
         if front_page_share(page.url.as_str()) > 0.0 {
-let name_bytes = page.title.len() + 1 + page.title_rest.len();
-let mut name = String::new();
-push_words(&analysis, analysis.tokens.partition_point(|token| (token.start as usize) < name_bytes), true, &mut name);
-entry.list(List::TitleTerms).extend(name.split_terminator(' ').map(|term| front_page_term(term) + " "));
-}
-let runs = text.runs().map(|(field, run)| (field.code(), run.len()));
+            let name_bytes = page.title.len() + 1 + page.title_rest.len();
+            let mut name = String::new();
+            push_words(
+                &analysis,
+                analysis.tokens.partition_point(|token| (token.start as usize) < name_bytes),
+                true,
+                &mut name,
+            );
+            entry.list(List::TitleTerms).extend(name.split_terminator(' ').map(|term| front_page_term(term) + " "));
+        }
+        let runs = text.runs().map(|(field, run)| (field.code(), run.len()));
         entry.record = build(&analysis, text.as_str(), runs, &Facts::of(page));
 
         // Slashes and dots are all alike in a URL, so no gap may break a phrase here.

@@ -9,7 +9,7 @@ use std::sync::{Mutex, PoisonError, mpsc};
 use std::time::Duration;
 
 use rustix::process::{Resource, Rlimit, setrlimit};
-use souluo_model::Converted;
+use souluo_extract::Conversion;
 
 const ROLE_VARIABLE: &str = "SOULUO_DOCUMENT_PARSER";
 const MOST_TIME: Duration = Duration::from_secs(60);
@@ -21,8 +21,6 @@ const FILES_PER_CHILD: usize = 200;
 /// Without it, a child would be a second run of whatever program this is.
 static CAN_BE_CHILD: AtomicBool = AtomicBool::new(false);
 static IDLE: Mutex<Vec<Parser>> = Mutex::new(Vec::new());
-
-type Outcome = Option<Result<Converted, String>>;
 
 /// Call this first in `main`. In a child started to parse documents it does that, and never returns.
 pub fn run_as_document_parser_if_asked() {
@@ -39,10 +37,8 @@ fn serve() -> io::Result<()> {
     }
     let (is_busy, changes) = mpsc::channel();
     std::thread::spawn(move || {
-        while changes.recv().is_ok() {
-            if changes.recv_timeout(MOST_TIME) == Err(mpsc::RecvTimeoutError::Timeout) {
-                std::process::exit(EXIT_TOO_SLOW);
-            }
+        if overruns(&changes, MOST_TIME) {
+            std::process::exit(EXIT_TOO_SLOW);
         }
     });
     while let Ok(file) = receive(&mut io::stdin().lock(), souluo_extract::MAX_DOCUMENT_BYTES) {
@@ -52,6 +48,11 @@ fn serve() -> io::Result<()> {
         send(&mut io::stdout().lock(), &serde_json::to_vec(&outcome)?)?;
     }
     Ok(())
+}
+
+/// Watches the start and end of each file. Returns true once one takes longer than `limit`, or false after the last.
+fn overruns(changes: &mpsc::Receiver<bool>, limit: Duration) -> bool {
+    changes.iter().any(|_| changes.recv_timeout(limit) == Err(mpsc::RecvTimeoutError::Timeout))
 }
 
 fn send(output: &mut impl Write, message: &[u8]) -> io::Result<()> {
@@ -91,7 +92,7 @@ impl Parser {
         Ok(Self { output: BufReader::new(child.stdout.take().expect("it is piped")), child, files: 0 })
     }
 
-    fn convert(&mut self, file: &[u8]) -> io::Result<Outcome> {
+    fn convert(&mut self, file: &[u8]) -> io::Result<Conversion> {
         self.files += 1;
         send(self.child.stdin.as_mut().expect("it is piped"), file)?;
         Ok(serde_json::from_slice(&receive(&mut self.output, 8 * souluo_documents::MAX_TEXT_BYTES)?)?)
@@ -109,7 +110,7 @@ impl Drop for Parser {
     }
 }
 
-pub fn convert(file: &[u8]) -> Outcome {
+pub fn convert(file: &[u8]) -> Conversion {
     let idle = || IDLE.lock().unwrap_or_else(PoisonError::into_inner);
     let reused = std::iter::from_fn(|| idle().pop())
         .find_map(|mut parser| matches!(parser.child.try_wait(), Ok(None)).then_some(parser));
@@ -132,4 +133,23 @@ pub fn convert(file: &[u8]) -> Outcome {
 /// Ends the children that wait for work. Each can hold much memory, and starting one takes a millisecond.
 pub fn release_parsers() {
     IDLE.lock().unwrap_or_else(PoisonError::into_inner).clear();
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_file_that_does_not_end_overruns() {
+        let limit = Duration::from_millis(5);
+        let (is_busy, changes) = mpsc::channel();
+        [true, false, true].into_iter().for_each(|state| is_busy.send(state).unwrap());
+        assert!(overruns(&changes, limit));
+
+        [true, false].into_iter().for_each(|state| is_busy.send(state).unwrap());
+        let watch = std::thread::spawn(move || overruns(&changes, limit));
+        std::thread::sleep(4 * limit);
+        drop(is_busy);
+        assert!(!watch.join().unwrap(), "waiting for work is no overrun");
+    }
 }

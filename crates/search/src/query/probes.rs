@@ -53,7 +53,7 @@ impl Plan<'_> {
             let mut names = |text: &String, weight: f32, covers: u32| {
                 probe(Term::Title(text.clone()), weight * TITLE_WEIGHT, 0);
                 if order == Order::Score {
-probe(Term::Title(souluo_index::front_page_term(text)), weight * FRONT_PAGE_WEIGHT, 0);
+                    probe(Term::Title(souluo_index::front_page_term(text)), weight * FRONT_PAGE_WEIGHT, 0);
                     probe(Term::Anchor(text.clone()), weight, covers);
                 }
             };

@@ -110,8 +110,10 @@ pub fn authority(evidence: &Evidence) -> f32 {
 pub fn home(evidence: &Evidence) -> f32 {
     let Evidence { found, record, .. } = evidence;
     let share = souluo_index::front_page_share(record.url());
-if share == 0.0 { return 0.0; }
-let is_in_name = |word| {
+    if share == 0.0 {
+        return 0.0;
+    }
+    let is_in_name = |word| {
         let heading = found.occurrences.iter().take_while(|found| found.position < record.content_start);
         heading.filter(|found| found.word == word).any(|found| record.field(found.position) != Field::Description)
     };

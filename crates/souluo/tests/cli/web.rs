@@ -38,10 +38,11 @@ fn the_page_lists_results_and_pages_through_them() {
 #[test]
 fn the_api_and_the_command_line_agree() {
     let souluo = collection();
-    let reply = souluo
+    let mut reply = souluo
         .serve(&["serve"])
         .get(&format!("/api/v1/search?q={}&limit=3&offset=2&explain=true&unknown=1&sort=", escaped("蒲公英")))
         .json();
+    assert!(reply["hits"].as_array_mut().unwrap().iter_mut().all(|hit| hit["click"].take().is_string()));
     assert_eq!(reply["hits"], souluo.json(&["search", "蒲公英", "--limit", "3", "--offset", "2", "--explain"])["hits"]);
     assert_eq!((&reply["total"], &reply["total_is_exact"], urls_of(&reply).len()), (&json!(25), &json!(true), 3));
     let (hit, part) = (&reply["hits"][0], |name: &str| reply["hits"][0]["explain"][name].as_f64().unwrap());
