@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
-use souluo_model::{Cause, PageUrl, Reason, SiteId};
+use souluo_model::{Cause, PageId, PageUrl, Reason, SiteId};
 use souluo_store::{Catalog, Role, Source};
 
 use crate::net::Access;
@@ -33,6 +33,10 @@ impl SeedRecord {
             Ok((PageUrl::parse(&url).map_err(|error| unusable(error.to_string()))?, record))
         };
         catalog.seeds()?.into_iter().map(read).collect()
+    }
+
+    pub(crate) fn is_derived(&self) -> bool {
+        matches!(self, Self::RedirectFrom(_))
     }
 
     pub fn save(&self, catalog: &Catalog, url: &PageUrl) -> Result<()> {
@@ -88,6 +92,8 @@ pub struct Rules {
     folders: Vec<(String, Arc<Rule>)>,
     /// For requests that leave the scope: a redirect of robots.txt, a sitemap on another host.
     outside: Arc<Rule>,
+    /// The seeds themselves, without where they redirect to.
+    seeds: HashSet<PageId>,
     named_origins: HashSet<SiteId>,
     named_hosts: HashSet<String>,
     seeded_hosts: HashSet<String>,
@@ -118,6 +124,7 @@ impl Rules {
             web: None,
             folders: Vec::new(),
             outside: Rule::new(&[&settings.defaults])?,
+            seeds: seeds.iter().filter(|(_, record)| !record.is_derived()).map(|(url, _)| url.id()).collect(),
             named_origins: HashSet::default(),
             named_hosts: HashSet::default(),
             seeded_hosts: seeds.iter().map(|(url, _)| without_www(url.host()).to_owned()).collect(),
@@ -156,7 +163,8 @@ impl Rules {
                 .transpose()?;
             let rule = own.unwrap_or_else(|| Arc::clone(&general));
             // One visitor's proposal must not open a whole domain, or the web.
-            match rule.settings.scope.filter(|_| *record != SeedRecord::Submitted).unwrap_or(Scope::Site) {
+            let is_operators = matches!(record, SeedRecord::Named(_)) || inherited.is_some();
+            match rule.settings.scope.filter(|_| is_operators).unwrap_or(Scope::Site) {
                 Scope::Site => {}
                 Scope::Domain => {
                     rules.domains.insert(registered_domain(url).to_owned(), general);
@@ -223,12 +231,24 @@ impl Rules {
         !rule.access.credentials.is_empty() && rule.settings.public != Some(true) && self.may_get_credentials(url)
     }
 
+    pub(crate) fn is_seed(&self, url: &PageUrl) -> bool {
+        self.seeds.contains(&url.id())
+    }
+
+    pub(crate) fn excluded_for(&self, seed: &PageUrl, url: &PageUrl) -> bool {
+        self.rule(seed).exclude.find(url).is_some()
+    }
+
+    pub fn excludes(&self, url: &PageUrl) -> bool {
+        self.excluded_for(url, url)
+    }
+
     pub fn renders_any(&self) -> bool {
         self.hosts.values().any(|rule| rule.renders())
     }
 
     pub fn admit(&self, url: &PageUrl, role: Role, source: Source, depth: u32) -> std::result::Result<(), Cause> {
-        if source == Source::Seed {
+        if source == Source::Seed && self.is_seed(url) {
             return Ok(());
         }
         let rule = match self.governing(url) {
@@ -240,6 +260,9 @@ impl Rules {
         let is_page = role == Role::Page;
         let refusal = if rule.exclude.find(url).is_some() {
             Reason::ExcludedByPattern
+        } else if source == Source::Seed {
+            // Where a seed redirects to is the way in, whatever is included.
+            return Ok(());
         } else if is_page && !rule.include.is_empty() && rule.include.find(url).is_none() {
             Reason::NotIncluded
         } else if rule.settings.max_depth.is_some_and(|most| depth > most || matches!(role, Role::Sitemap | Role::Feed))

@@ -11,6 +11,8 @@ pub enum Progress<'a> {
     },
     /// A crawler that keeps running has nothing more to fetch for now.
     CaughtUp(&'a CrawlReport),
+    /// And it still has not, so whatever was shown as under way is over.
+    Idle,
     Importing {
         pages: u64,
     },

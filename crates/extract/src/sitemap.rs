@@ -9,6 +9,8 @@ use crate::{charset, date};
 /// The limits of the sitemap protocol: 50 MB unpacked, and 50,000 entries. Real files exceed the second.
 pub const MAX_SITEMAP_BYTES: usize = 50 << 20;
 const MAX_ENTRIES: usize = 500_000;
+/// Short relative references can each resolve to a long URL, so the size of the file does not bound these.
+const MAX_URL_BYTES: usize = MAX_SITEMAP_BYTES;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Listed {
@@ -43,6 +45,11 @@ impl Sitemap {
 
     fn read_lines(text: &str, source: &PageUrl) -> Self {
         let urls = text.split(['\n', '\r']).filter_map(|line| source.link_to(url::Url::parse(line).ok()?).ok());
+        let mut url_bytes = 0;
+        let urls = urls.take_while(|url| {
+            url_bytes += url.as_str().len();
+            url_bytes <= MAX_URL_BYTES
+        });
         let pages = urls.take(MAX_ENTRIES).map(|url| Listed { url, modified: None, priority: None }).collect();
         Self { pages, sitemaps: Vec::new() }
     }
@@ -55,8 +62,8 @@ impl Sitemap {
         let mut sitemap = Self::default();
         let mut entry: Option<Entry> = None;
         let mut value = String::new();
-        let (mut depth, mut is_root) = (0usize, true);
-        while sitemap.pages.len() + sitemap.sitemaps.len() < MAX_ENTRIES {
+        let (mut depth, mut is_root, mut url_bytes) = (0usize, true, 0);
+        while sitemap.pages.len() + sitemap.sitemaps.len() < MAX_ENTRIES && url_bytes < MAX_URL_BYTES {
             match reader.read_event() {
                 Ok(Event::Start(tag)) => {
                     let name = tag.local_name().as_ref().to_ascii_lowercase();
@@ -83,7 +90,9 @@ impl Sitemap {
                         Some(entry) if depth == entry.depth + 1 => entry.take(tag.local_name().as_ref(), value.trim()),
                         Some(open) if depth == open.depth => {
                             let list = if open.is_sitemap { &mut sitemap.sitemaps } else { &mut sitemap.pages };
-                            list.extend(entry.take().and_then(|entry| entry.finish(source)));
+                            let listed = entry.take().and_then(|entry| entry.finish(source));
+                            url_bytes += listed.as_ref().map_or(0, |listed| listed.url.as_str().len());
+                            list.extend(listed);
                         }
                         _ => {}
                     }
@@ -148,4 +157,17 @@ impl Entry {
 fn moment(text: &str) -> Option<Timestamp> {
     let start_of_day = || date::parse(text).map(|date| Timestamp(i64::from(date.day()) * 86_400_000));
     Timestamp::parse_rfc3339(text).or_else(|| Timestamp::parse_rfc2822(text)).or_else(start_of_day)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn short_references_to_long_urls_are_bounded() {
+        let source = PageUrl::parse(&format!("http://a.example/{}/map.xml", "a".repeat(1800))).unwrap();
+        let text = format!("<urlset>{}", "<url><loc>x</loc></url>".repeat(40_000));
+        let pages = Sitemap::read(&Capture::resource(source, "text/xml", text, Timestamp(0))).unwrap().pages;
+        assert_eq!(pages.len(), MAX_URL_BYTES.div_ceil(pages[0].url.as_str().len()));
+    }
 }

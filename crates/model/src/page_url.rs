@@ -151,12 +151,18 @@ impl PageUrl {
 
     /// Whether the URL says that it is for logging in.
     pub fn names_login(&self) -> bool {
-        let place = self.url[..Position::AfterPath].to_ascii_lowercase();
-        let mut words = place.split(|character: char| !character.is_ascii_alphabetic());
-        words.any(|word| {
-            word.contains("login")
-                || matches!(word, "logon" | "signin" | "sso" | "cas" | "auth" | "authserver" | "passport")
-        })
+        // These also name other things, such as the academy at `cas.cn`, so they count only as a whole name.
+        let is_service = |name: &str| matches!(name, "cas" | "auth" | "authorize" | "passport");
+        let has_plain_word = |text: &str| {
+            text.split(|character: char| !character.is_ascii_alphabetic()).any(|word| {
+                let lower = word.to_ascii_lowercase();
+                (lower.starts_with("login") || lower.ends_with("login") || word.contains("Login"))
+                    || matches!(&*lower, "logon" | "signin" | "sso" | "authserver")
+            })
+        };
+        let subdomain = self.host().split_once('.').filter(|(_, rest)| rest.contains('.')).map_or("", |(name, _)| name);
+        let last = self.path().trim_end_matches('/').rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
+        has_plain_word(subdomain) || is_service(subdomain) || has_plain_word(self.path()) || is_service(&last)
     }
 
     /// The URL with its percent escapes decoded, for display and for its words.
@@ -307,5 +313,15 @@ mod tests {
             let once = url(&format!("http://example.com/{rest}"));
             prop_assert_eq!(url(once.as_str()), once);
         }
+    }
+
+    #[test]
+    fn a_login_is_named_by_whole_words() {
+        let names_login = |text: &&str| PageUrl::parse(&format!("http://{text}")).unwrap().names_login();
+        let logins =
+            ["cas.a.edu.cn/", "sso.a.cn/x", "a.cn/cas/login", "a.cn/userLoginAction.do", "a.cn/dologin", "a.cn/auth/"];
+        let others =
+            ["a.cn/cataloging", "www.cas.cn/", "ict.cas.cn/news", "cas.cn/", "a.cn/passport-renewal", "a.cn/cas/news"];
+        assert!(logins.iter().all(names_login) && !others.iter().any(names_login));
     }
 }

@@ -53,6 +53,7 @@ coded_enum! {
         BadRedirect = 58 "bad-redirect",
         Unreadable = 59 "unreadable",
         Barrier = 60 "login-or-captcha",
+        Detour = 61 "temporary-redirect",
     }
 }
 
@@ -93,6 +94,7 @@ impl Reason {
             Self::LinksOnly => (Excluded, "it is a list of pages, read for its links alone"),
             Self::Trap => (Excluded, "it is one of an endless series of pages that say nothing new"),
             Self::Barrier => (Failed, "the server showed a login or captcha page in its place"),
+            Self::Detour => (Failed, "it redirects for the time being"),
             Self::Mirror => (Excluded, "its site is a mirror, and the source is crawled instead"),
             Self::CopyingSite => (Excluded, "its site mostly copies others, and has had its new pages for today"),
             Self::Redirected => (Redirect, "it redirects"),

@@ -73,6 +73,7 @@ fn show(progress: Progress) {
                 crate::summary::of(report)
             ));
         }
+        Progress::Idle => return clear(),
         Progress::HandedOver => return log("Another Souluo is writing to this data folder; handing the work to it."),
         Progress::Warning(warning) => return log(&format!("warning: {warning}")),
         _ => {}

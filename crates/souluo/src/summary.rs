@@ -20,7 +20,7 @@ pub fn of(report: &CrawlReport) -> String {
     parts.extend((redirects > 0).then(|| count(redirects, "redirect")));
     let mut lines = vec![match (report.has_tried, parts.is_empty()) {
         (false, _) if report.waiting == 0 => "Nothing is due. --refresh revisits every known page now.".to_owned(),
-        (_, true) => "No page was fetched.".to_owned(),
+        (_, true) => why_no_page(report),
         (_, false) => format!(
             "Crawled {} in {:.1} s: {}.",
             count(new + changed + unchanged, "page"),
@@ -34,6 +34,9 @@ pub fn of(report: &CrawlReport) -> String {
     if !report.reached_no_seed() && report.has_tried {
         lines.extend(failed_seeds(report).map(|line| format!("Not reached: {line}")));
     }
+    lines.extend(report.unmatched_patterns.iter().map(|pattern| {
+        format!("No URL matched the pattern `{pattern}`. A pattern must match all of a URL or path: try `*{pattern}*`.")
+    }));
     if report.waiting > 0 && !report.reached_no_seed() {
         let why = match (report.was_interrupted, report.reached_max_pages) {
             (true, _) => "Stopped",
@@ -48,7 +51,25 @@ pub fn of(report: &CrawlReport) -> String {
 pub fn failed_seeds(report: &CrawlReport) -> impl Iterator<Item = String> {
     let more =
         report.failed_seeds.len().checked_sub(FAILED_SEEDS).filter(|&more| more > 0).map(|more| format!("{more} more"));
-    report.failed_seeds.iter().take(FAILED_SEEDS).map(|(seed, cause)| format!("{seed}: {cause}")).chain(more)
+    let line = |(seed, cause): &(_, _)| {
+        let fate = if report.forgotten_seeds.contains(seed) { "; it is not remembered" } else { "" };
+        format!("{seed}: {cause}{fate}")
+    };
+    report.failed_seeds.iter().take(FAILED_SEEDS).map(line).chain(more)
+}
+
+/// What a folder must hold, for when it gave no page.
+pub const NO_READABLE_FILE: &str =
+    "no file of a type that Souluo reads was found (dot files and data folders are skipped)";
+
+fn why_no_page(report: &CrawlReport) -> String {
+    let is_explained_below =
+        !report.summary.left_out.is_empty() || !report.summary.kept.is_empty() || report.waiting > 0;
+    match (is_explained_below, report.has_only_folders) {
+        (true, _) => "No page was fetched.".to_owned(),
+        (_, true) => format!("No page was fetched: {NO_READABLE_FILE}."),
+        _ => "No page was fetched: only sitemaps, feeds or redirects were due, and they led to no new page.".to_owned(),
+    }
 }
 
 fn add_reasons(heading: &str, reasons: &BTreeMap<Reason, LeftOut>, lines: &mut Vec<String>) {

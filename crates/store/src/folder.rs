@@ -54,6 +54,11 @@ impl DataFolder {
         Ok(folder)
     }
 
+    /// Whether `path` is a data folder, of whatever version.
+    pub fn is_at(path: &Path) -> bool {
+        path.join("catalog.db").is_file() && path.join("format").is_file()
+    }
+
     pub fn path(&self) -> &Path {
         &self.root
     }

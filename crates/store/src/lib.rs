@@ -8,7 +8,7 @@ mod error;
 mod folder;
 pub mod warc;
 
-pub use activity::{Activity, JobState, Proposal};
+pub use activity::{Activity, JobState, Proposal, Submission};
 pub use archive::{Archive, ArchiveWriter, Location};
 pub use catalog::{
     Catalog, History, Mirroring, Node, PackedLink, PackedLinks, Page, Plan, Policy, Prints, Referral, Role, SiteCounts,

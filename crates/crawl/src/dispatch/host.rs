@@ -5,16 +5,17 @@ use std::net::IpAddr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use souluo_model::{Cause, PageUrl, Reason, SiteId};
+use souluo_model::{PageUrl, Reason, SiteId};
 use souluo_store::Role;
-use tokio::sync::Semaphore;
 use tokio::sync::mpsc::UnboundedReceiver;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::{Instant, sleep_until};
 
-use super::pace::Pace;
+use super::pace::{Answer, Pace};
 use super::servers::Server;
 use super::visit::Visit;
 use super::{Context, Delivery, Event};
+use crate::net::Setback;
 use crate::render::Experience;
 use crate::{Request, Robots};
 
@@ -75,12 +76,13 @@ impl Host {
     pub async fn run(mut self) {
         while let Some(mut request) = self.next_request().await {
             let permission = match request.refusal.take() {
-                Some(cause) => Err(cause),
+                Some(cause) => Some(Err(cause.into())),
                 None => self.permission(&request.url).await,
             };
             match permission {
-                Ok(()) => self.start(request).await,
-                Err(cause) => (self.context.deliver)(Delivery::failed(request, cause)),
+                Some(Ok(())) => self.start(request).await,
+                Some(Err(setback)) => (self.context.deliver)(Delivery::failed(request, setback)),
+                None => self.queue.push_front(request),
             }
         }
     }
@@ -108,31 +110,37 @@ impl Host {
         self.queue.pop_front()
     }
 
-    /// Also sets the host's delay and server, which depend on its address and its robots.txt.
-    async fn permission(&mut self, url: &PageUrl) -> Result<(), Cause> {
+    /// `None` if the host has gone to rest meanwhile. Also sets the host's delay and server, which depend on its
+    /// address and its robots.txt.
+    async fn permission(&mut self, url: &PageUrl) -> Option<Result<(), Setback>> {
         if url.is_file() {
-            return Ok(());
+            return Some(Ok(()));
         }
         let mut retries = ROBOTS_RETRIES.into_iter();
         let robots = loop {
-            match (self.robots(url).await, retries.next()) {
-                (Ok(robots), _) => break robots,
-                (Err(cause), Some(wait)) if cause.reason.is_transient() && cause.reason != Reason::Timeout => {
-                    tokio::time::sleep(wait).await
-                }
-                (Err(cause), _) => {
-                    if cause.reason != Reason::PrivateAddress {
+            let setback = match self.robots(url).await {
+                Ok(robots) => break robots?,
+                Err(setback) => setback,
+            };
+            if setback.retry_after.is_some() {
+                self.shared.pace().answered(Answer::Busy(setback.retry_after), Instant::now());
+            }
+            let (reason, is_resting) = (setback.cause.reason, self.shared.pace().is_resting(Instant::now()));
+            match retries.next().filter(|_| reason.is_transient() && reason != Reason::Timeout && !is_resting) {
+                Some(wait) => tokio::time::sleep(wait).await,
+                None => {
+                    if reason != Reason::PrivateAddress {
                         self.shared.pace().rest(Instant::now());
                     }
-                    return Err(cause);
+                    return Some(Err(setback));
                 }
             }
         };
         let decision = robots.decide(url.path_and_query());
-        if decision.is_allowed { Ok(()) } else { Err(Reason::RobotsDisallowed.because(decision.reason)) }
+        Some(if decision.is_allowed { Ok(()) } else { Err(Reason::RobotsDisallowed.because(decision.reason).into()) })
     }
 
-    async fn robots(&mut self, url: &PageUrl) -> Result<Arc<Robots>, Cause> {
+    async fn robots(&mut self, url: &PageUrl) -> Result<Option<Arc<Robots>>, Setback> {
         let context = Arc::clone(&self.context);
         let address = context.network.vet(url).await?;
         if self.server.as_ref().is_none_or(|(known, _)| *known != address) {
@@ -146,7 +154,7 @@ impl Host {
         let robots = match context.network.known_robots(self.site).filter(|_| !is_in_doubt) {
             Some(robots) => robots,
             None => {
-                let _turn = self.wait_turn(i64::MIN, delay).await;
+                let Some(_turn) = self.wait_turn(i64::MIN, delay, false).await else { return Ok(None) };
                 self.has_reported_robots = false;
                 context.network.fetch_robots(url).await?
             }
@@ -155,11 +163,31 @@ impl Host {
         if !std::mem::replace(&mut self.has_reported_robots, true) {
             (context.report)(Event::Robots { page: url.clone(), sitemaps: robots.sitemaps.clone() });
         }
-        Ok(robots)
+        Ok(Some(robots))
     }
 
-    /// Waits for the host, its server and a free connection. The request counts as started when this returns.
-    async fn wait_turn(&self, rank: i64, delay: Duration) -> impl Send + use<> {
+    /// The request counts as started when this returns, with a place in the backlog if it is for a page. `None` if
+    /// the host has gone to rest meanwhile.
+    async fn wait_turn(
+        &self,
+        rank: i64,
+        delay: Duration,
+        is_for_page: bool,
+    ) -> Option<(impl Send + use<>, Option<OwnedSemaphorePermit>)> {
+        tokio::select! {
+            biased;
+            turn = self.queue_for_turn(rank, delay, is_for_page) => Some(turn),
+            () = self.until_resting() => None,
+        }
+    }
+
+    /// Waits for the host, then its server, and only then for what all hosts share.
+    async fn queue_for_turn(
+        &self,
+        rank: i64,
+        delay: Duration,
+        is_for_page: bool,
+    ) -> (impl Send + use<>, Option<OwnedSemaphorePermit>) {
         let share = if delay.is_zero() { 1 } else { MOST_IN_FLIGHT / POLITE_IN_FLIGHT };
         let host_slot = Arc::clone(&self.in_flight).acquire_many_owned(share as u32).await;
         let server = self.server.as_ref().map(|(_, server)| server);
@@ -177,6 +205,7 @@ impl Host {
                 }
                 server_slot = Some(Arc::clone(&server.in_flight).acquire_owned().await);
             }
+            let backlog = if is_for_page { Arc::clone(&self.context.backlog).acquire_owned().await.ok() } else { None };
             let connection = self.context.connections.enter(rank).await;
             let (now, mut pace) = (Instant::now(), self.shared.pace());
             // An answer may have paused the host meanwhile.
@@ -185,18 +214,15 @@ impl Host {
                 server_start
                     .iter_mut()
                     .for_each(|next_start| **next_start = now + Server::gap(delay.min(DEFAULT_DELAY * 8)));
-                return (host_slot, server_slot, connection);
+                return ((host_slot, server_slot, connection), backlog);
             }
         }
     }
 
     async fn start(&mut self, request: Request) {
-        let backlog = Arc::clone(&self.context.backlog).acquire_owned().await.expect("the backlog is never closed");
         let delay = self.shared.pace().delay;
-        let turn = tokio::select! {
-            biased;
-            turn = self.wait_turn(request.rank, delay) => turn,
-            () = self.until_resting() => return self.queue.push_front(request),
+        let Some((turn, backlog)) = self.wait_turn(request.rank, delay, true).await else {
+            return self.queue.push_front(request);
         };
         let is_counted = matches!(request.role, Role::Page | Role::Results);
         if is_counted && !self.context.spend_budget() {
@@ -212,5 +238,44 @@ impl Host {
         while !self.shared.pace().is_resting(Instant::now()) {
             tokio::time::sleep(Duration::from_millis(500)).await;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{CrawlSettings, Dispatcher, Rules, SeedRecord};
+
+    const HOUR: Duration = Duration::from_secs(3600);
+
+    /// Runs `test` on a host that must never get as far as a request.
+    fn with_host(test: impl AsyncFnOnce(Host, PageUrl)) {
+        let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        let url = PageUrl::parse(&format!("http://{}/", listener.local_addr().unwrap())).unwrap();
+        let settings = CrawlSettings::default();
+        let rules = Rules::new(&[(url.clone(), SeedRecord::Named(Box::default()))], &settings).unwrap();
+        let dispatcher = Dispatcher::new(Arc::new(rules), &settings, drop, drop).unwrap();
+        let host = Host::new(url.site(), Arc::clone(&dispatcher.context), tokio::sync::mpsc::unbounded_channel().1);
+        dispatcher.runtime.as_ref().unwrap().block_on(test(host, url));
+    }
+
+    #[test]
+    fn a_host_that_waits_for_its_server_holds_no_place_in_the_backlog() {
+        with_host(async |mut host, _| {
+            let (server, free) = (host.context.servers.at(None), host.context.backlog.available_permits());
+            *server.next_start.lock().await += HOUR;
+            host.server = Some((None, server));
+            let mut turn = std::pin::pin!(host.wait_turn(0, Duration::ZERO, true));
+            assert!(tokio::time::timeout(Duration::from_millis(20), &mut turn).await.is_err());
+            assert_eq!(host.context.backlog.available_permits(), free);
+        });
+    }
+
+    #[test]
+    fn robots_txt_does_not_wait_out_a_rest() {
+        with_host(async |mut host, url| {
+            host.shared.pace().pause(HOUR, Instant::now());
+            assert!(tokio::time::timeout(Duration::from_secs(30), host.permission(&url)).await.unwrap().is_none());
+        });
     }
 }

@@ -18,7 +18,6 @@ use tokio::runtime::Runtime;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use crate::net::Ask;
 use crate::render::Renderer;
 use crate::{CrawlSettings, Error, Frontier, Network, Request, Result, Rules};
 
@@ -206,17 +205,12 @@ impl Dispatcher {
         frontier.leased() == 0 && frontier.waiting_sites().all(|site| self.resting.contains(&site))
     }
 
-    /// Fetches a small text file, such as an IndexNow key. `done` gets `None` unless the site itself serves it.
-    pub fn fetch_text(&self, url: PageUrl, done: impl FnOnce(Option<String>) + Send + 'static) {
+    /// Fetches an IndexNow key file, and gives its text to `done`.
+    pub fn fetch_key_file(&self, url: PageUrl, done: impl FnOnce(std::result::Result<String, Cause>) + Send + 'static) {
         let context = Arc::clone(&self.context);
         self.spawn(async move {
             let _connection = context.connections.enter(i64::MIN).await;
-            let capture = context.network.get_following(&url, &Ask::head_of(4096)).await.ok();
-            let is_own = |capture: &Capture| crate::rules::options_key(&capture.url) == crate::rules::options_key(&url);
-            let capture = capture.filter(|capture| capture.status == 200 && is_own(capture));
-            done(capture.and_then(|capture| {
-                Some(String::from_utf8_lossy(&souluo_extract::decoded_body(&capture, 1 << 16).ok()?).into())
-            }));
+            done(context.network.fetch_key_file(&url).await);
         });
     }
 }

@@ -1,10 +1,9 @@
 //! One visit to a page: the fetch, what its status means, and rendering if the page needs it.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use souluo_extract::{MAX_DOCUMENT_BYTES, MAX_SITEMAP_BYTES};
-use souluo_model::{Capture, Cause, Reason, Timestamp};
+use souluo_model::{Capture, Cause, Reason};
 use souluo_store::Role;
 use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::Instant;
@@ -13,7 +12,7 @@ use super::host::Shared;
 use super::pace::Answer;
 use super::{Context, Delivery, Fetched};
 use crate::Request;
-use crate::net::{Ask, read_local, redirect_target};
+use crate::net::{Ask, Setback, read_local, redirect_target, retry_after};
 
 pub struct Visit {
     pub context: Arc<Context>,
@@ -23,17 +22,17 @@ pub struct Visit {
 }
 
 impl Delivery {
-    pub(super) fn failed(request: Request, cause: Cause) -> Self {
-        Self { request, outcome: Err(cause), was_counted: false, retry_after: None, permits: Vec::new() }
+    pub(super) fn failed(request: Request, Setback { cause, retry_after }: Setback) -> Self {
+        Self { request, outcome: Err(cause), was_counted: false, retry_after, permits: Vec::new() }
     }
 }
 
 impl Visit {
     /// `turn` holds the host's and the crawler's connection.
-    pub async fn run(self, turn: impl Send, backlog: OwnedSemaphorePermit) {
-        let (started, mut permits) = (Instant::now(), vec![backlog]);
+    pub async fn run(self, turn: impl Send, backlog: Option<OwnedSemaphorePermit>) {
+        let (started, mut large_body) = (Instant::now(), None);
         let fetched = self.fetch().await.map(|(capture, permit)| {
-            permits.extend(permit);
+            large_body = permit;
             capture
         });
         let answer = match &fetched {
@@ -52,22 +51,32 @@ impl Visit {
             && !capture.url.is_file()
             && rules.rule(&capture.url).renders()
         {
-            *rendered = self
-                .context
-                .renderer
-                .render_if_needed(capture, &self.context.network, &self.host.rendering)
-                .await
-                .map(Box::new);
+            let Context { renderer, network, .. } = &*self.context;
+            match renderer.render_if_needed(capture, self.request.was_rendered, network, &self.host.rendering).await {
+                Ok(page) => *rendered = page.map(Box::new),
+                Err(cause) => outcome = Err(cause),
+            }
         }
         drop(turn);
+        // A sitemap of a few kilobytes may unpack to fifty megabytes of URLs, which wait in memory for the writer.
+        if let Ok(Fetched::Content { capture, .. }) = &outcome
+            && large_body.is_none()
+            && (self.expects_listing() || matches!(&*capture.headers.media_type(), "text/xml" | "application/xml"))
+        {
+            large_body = self.context.network.room_for_large_body().await;
+        }
         let retry_after = if let Answer::Busy(wait) = answer { wait } else { None };
         (self.context.deliver)(Delivery {
             request: self.request,
             outcome,
             was_counted: self.is_counted,
             retry_after,
-            permits,
+            permits: large_body.into_iter().chain(backlog).collect(),
         });
+    }
+
+    fn expects_listing(&self) -> bool {
+        matches!(self.request.role, Role::Sitemap | Role::Feed)
     }
 
     fn failure(&self) -> Answer {
@@ -75,8 +84,8 @@ impl Visit {
     }
 
     async fn fetch(&self) -> Result<(Capture, Option<OwnedSemaphorePermit>), Cause> {
-        let Request { url, role, etag, last_modified, .. } = &self.request;
-        let is_listing = matches!(role, Role::Sitemap | Role::Feed);
+        let Request { url, etag, last_modified, .. } = &self.request;
+        let is_listing = self.expects_listing();
         let most_bytes = if is_listing { MAX_SITEMAP_BYTES } else { MAX_DOCUMENT_BYTES };
         if url.is_file() {
             let (url, rules) = (url.clone(), self.context.network.rules());
@@ -89,6 +98,7 @@ impl Visit {
             most_bytes,
             may_be_cut: false,
             is_for_page: !is_listing,
+            is_anonymous: false,
         };
         self.context.network.get(url, &ask).await
     }
@@ -109,11 +119,4 @@ impl Fetched {
         };
         Err(reason.because(format!("HTTP {}", capture.status)))
     }
-}
-
-/// RFC 9110, section 10.2.3: seconds, or a date.
-fn retry_after(capture: &Capture) -> Option<Duration> {
-    let value = capture.headers.get("retry-after")?;
-    let until_date = || Timestamp::parse_rfc2822(value).map(|date| date.since(capture.fetched));
-    value.parse::<u32>().ok().map(|seconds| Duration::from_secs(seconds.into())).or_else(until_date)
 }

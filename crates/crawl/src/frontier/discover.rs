@@ -2,22 +2,19 @@
 
 use std::time::Duration;
 
-use souluo_extract::{Listed, Sitemap};
 use souluo_model::{Cause, PageId, PageUrl, Reason, Status, Timestamp};
 use souluo_store::{Catalog, Page, Plan, Policy, Referral, Role, Source};
 
 use super::Frontier;
 use super::known::{Memo, Place};
+use super::listings;
 use super::order::WEIGHT_STEP;
 use crate::Result;
 use crate::rules::registered_domain;
 
 /// No link says how far a listed or submitted page is from a seed, so it is given a usual distance and weight.
-const UNLINKED_DEPTH: u32 = 3;
-const UNLINKED_WEIGHT: f32 = 0.01;
-/// Sitemaps within sitemaps. The protocol allows one level; real sites use a few.
-const MOST_NESTED_SITEMAPS: u8 = 4;
-const MOST_SITEMAPS_IN_ROBOTS: usize = 1000;
+pub const UNLINKED_DEPTH: u32 = 3;
+pub const UNLINKED_WEIGHT: f32 = 0.01;
 /// A page that was fetched this recently is not fetched again for a submission until the time is up.
 const LEAST_AGE_TO_RESUBMIT: Duration = Duration::from_secs(5);
 
@@ -35,14 +32,35 @@ pub struct Lead<'a> {
     pub hint: Option<f32>,
     /// When the page is said to have changed.
     pub modified: Option<Timestamp>,
+    /// Until when it may change again without its listing saying so.
+    pub changes_until: Option<Timestamp>,
     /// The page that links to it, and its words for it.
     pub referral: Option<(PageId, &'a str)>,
 }
 
 impl<'a> Lead<'a> {
     pub fn new(url: &'a PageUrl, role: Role, source: Source, depth: u32) -> Self {
-        Self { url, role, source, depth, hops: 0, barren: 0, weight: 0.0, hint: None, modified: None, referral: None }
+        Self {
+            url,
+            role,
+            source,
+            depth,
+            hops: 0,
+            barren: 0,
+            weight: 0.0,
+            hint: None,
+            modified: None,
+            changes_until: None,
+            referral: None,
+        }
     }
+}
+
+/// Whether the URL was taken for something other than a page, and turned out not to be that.
+fn is_miscast(page: &Page) -> bool {
+    let has_failed = |plan: &Plan| plan.failures > 0 && plan.history.confirmed.is_none() && plan.priority.is_none();
+    page.plan.as_ref().is_some_and(|plan| plan.role != Role::Page && has_failed(plan))
+        && page.cause.as_ref().is_some_and(|cause| cause.reason == Reason::UnsupportedType)
 }
 
 impl Frontier {
@@ -60,6 +78,7 @@ impl Frontier {
                 Place::Suspect => lead.barren == 0,
                 Place::Settled => lead.depth < memo.depth && limits_depth(self),
                 Place::OutOfScope => false,
+                Place::MaybePage => lead.role == Role::Page,
             };
             if !has_news {
                 self.count_if_outside(lead.url, memo.place);
@@ -90,6 +109,7 @@ impl Frontier {
     /// Adds what the lead says to the page's plan, and queues the page if it is now wanted.
     fn follow(&mut self, catalog: &Catalog, page: &mut Page, lead: &Lead, now: Timestamp) -> Result<()> {
         let is_new = page.plan.is_none();
+        let is_recast = lead.role == Role::Page && is_miscast(page);
         let plan = page.plan.get_or_insert_with(|| Plan {
             hops: lead.hops,
             barren: lead.barren,
@@ -106,9 +126,12 @@ impl Frontier {
         if lead.source == Source::Seed || (is_unvisited && lead.source.code() < plan.source.code()) {
             plan.source = lead.source;
         }
-        if is_unvisited && plan.role == Role::Page && matches!(lead.role, Role::Sitemap | Role::Feed) {
+        let is_untried = is_unvisited && plan.failures == 0;
+        if is_recast || (is_untried && plan.role == Role::Page && matches!(lead.role, Role::Sitemap | Role::Feed)) {
             plan.role = lead.role;
         }
+        plan.listed_until = plan.listed_until.max(lead.changes_until);
+        listings::plan_recheck(plan, now);
         let was_refused = plan.priority.is_none() && plan.next_visit.is_none();
         let is_said_to_have_changed =
             lead.modified.zip(plan.history.confirmed).is_some_and(|(modified, confirmed)| modified > confirmed);
@@ -124,14 +147,14 @@ impl Frontier {
             }
             // A local file that was missing or unreadable costs nothing to try again.
             _ if page.url.is_file() => lead.modified.is_some(),
-            _ => is_said_to_have_changed && !plan.doubts_listings,
+            _ => is_said_to_have_changed && listings::believes_listings(plan),
         };
         if is_wanted_now && is_said_to_have_changed {
             plan.policy = Policy::Listed;
         }
         if plan.priority.is_some() {
             self.enqueue(catalog, page)
-        } else if is_new || was_refused || is_wanted_now {
+        } else if is_new || was_refused || is_wanted_now || is_recast {
             self.admit(catalog, page, is_new)
         } else {
             Ok(())
@@ -140,6 +163,7 @@ impl Frontier {
 
     /// Queues a page that does not wait, or else notes why not.
     pub(super) fn admit(&mut self, catalog: &Catalog, page: &mut Page, is_new: bool) -> Result<()> {
+        self.match_patterns(&page.url);
         let Some(plan) = &page.plan else { return Ok(()) };
         let is_trapped = || plan.history.confirmed.is_none() && self.traps.catches(&page.url, plan.barren);
         let refusal = self.rules.admit(&page.url, plan.role, plan.source, plan.depth).err();
@@ -167,9 +191,11 @@ impl Frontier {
 
     fn remember(&mut self, page: &Page) -> Place {
         let Some(plan) = &page.plan else { return Place::Settled };
+        let is_listing = matches!(plan.role, Role::Sitemap | Role::Feed);
         let place = match page.cause.as_ref().map(|cause| cause.reason) {
             Some(Reason::OutOfScope) => Place::OutOfScope,
             Some(Reason::Trap) => Place::Suspect,
+            _ if is_miscast(page) || (is_listing && plan.priority.is_some()) => Place::MaybePage,
             _ if plan.priority.is_none() || plan.history.confirmed.is_some() => Place::Settled,
             _ if plan.barren > 0 => Place::Suspect,
             _ => Place::Waiting,
@@ -193,70 +219,6 @@ impl Frontier {
         for (target, depth) in linked.chain(redirect) {
             if let Some(target) = catalog.page(target)? {
                 self.discover(catalog, Lead::new(&target.url, Role::Page, Source::Link, depth), now)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Takes the sitemaps that the robots.txt of `page`'s site names. A seed's site without any gets one guess.
-    pub fn add_sitemaps(
-        &mut self,
-        catalog: &Catalog,
-        page: &PageUrl,
-        sitemaps: &[String],
-        now: Timestamp,
-    ) -> Result<()> {
-        if self.rules.governing(page).is_none_or(|rule| rule.settings.max_depth.is_some()) {
-            return Ok(());
-        }
-        let named =
-            sitemaps.iter().take(MOST_SITEMAPS_IN_ROBOTS).map(|reference| (reference.as_str(), Source::Listing));
-        let guess = (sitemaps.is_empty() && self.rules.is_seeded(page)).then_some(("/sitemap.xml", Source::Guess));
-        for (url, source) in
-            named.chain(guess).filter_map(|(reference, source)| Some((page.join(reference).ok()?, source)))
-        {
-            self.discover(catalog, Lead::new(&url, Role::Sitemap, source, 0), now)?;
-        }
-        Ok(())
-    }
-
-    /// Returns whether the listing named any new page.
-    pub(super) fn add_listing(
-        &mut self,
-        catalog: &Catalog,
-        listing: &Sitemap,
-        source: &PageUrl,
-        nesting: u8,
-        now: Timestamp,
-    ) -> Result<bool> {
-        let nested =
-            listing.sitemaps.iter().filter(|_| nesting < MOST_NESTED_SITEMAPS).map(|entry| (entry, Role::Sitemap));
-        let mut has_new = false;
-        for (Listed { url, modified, priority }, role) in
-            listing.pages.iter().map(|entry| (entry, Role::Page)).chain(nested)
-        {
-            let lead = Lead {
-                hops: if role == Role::Sitemap { nesting + 1 } else { 0 },
-                weight: UNLINKED_WEIGHT,
-                hint: *priority,
-                // Reading a local file is the cheapest way to see whether it changed.
-                modified: if source.is_file() { Some(now) } else { modified.filter(|modified| *modified <= now) },
-                ..Lead::new(url, role, Source::Listing, if source.is_file() { 0 } else { UNLINKED_DEPTH })
-            };
-            has_new |= self.discover(catalog, lead, now)?;
-        }
-        Ok(has_new)
-    }
-
-    /// Queues the files that a local folder held last time, so that those that are gone leave the index.
-    pub(super) fn recheck_files(&mut self, catalog: &Catalog, folder: &Page, now: Timestamp) -> Result<()> {
-        for file in catalog.followed_links(folder.id())? {
-            if let Some(file) = catalog.page(file)?.filter(|file| file.stored.is_some()) {
-                self.discover(
-                    catalog,
-                    Lead { modified: Some(now), ..Lead::new(&file.url, Role::Page, Source::Listing, 0) },
-                    now,
-                )?;
             }
         }
         Ok(())

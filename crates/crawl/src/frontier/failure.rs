@@ -2,11 +2,10 @@
 
 use std::time::Duration;
 
-use souluo_model::{Cause, Reason, Timestamp};
+use souluo_model::{Cause, Reason, Status, Timestamp};
 use souluo_store::{Catalog, Page, Plan, Policy, Role, Source};
 
 use super::Frontier;
-use super::discover::Lead;
 use crate::Result;
 use crate::dispatch::pace::LONGEST_PAUSE;
 
@@ -21,12 +20,7 @@ const RETRIES: [Duration; 6] = [
     DAY,
     Duration::from_secs(7 * 86_400),
 ];
-/// A site that gave a page this recently works, so its word that another page is gone can be believed.
-const WORKS_FOR: Duration = HOUR;
-/// Unless it says so of this many stored pages in a row.
-const MOST_DENIALS: u32 = 20;
-/// A page is dead once it has failed this often in a row, over more than a full pass.
-const FAILURES_OF_A_DEAD_PAGE: u8 = 5;
+const SHORT_RETRIES: usize = 2;
 
 impl Frontier {
     pub(super) fn fail(
@@ -38,31 +32,40 @@ impl Frontier {
         retry_after: Option<Duration>,
         now: Timestamp,
     ) -> Result<()> {
+        if plan.role != Role::Page {
+            // The next link to it must be looked at, since it may be a page after all.
+            self.known.forget(page.id());
+        }
+        if self.deserves_another_try(catalog, page, plan, &cause)? {
+            (plan.next_visit, plan.policy) = (Some(now), Policy::Retry);
+            plan.failures = plan.failures.saturating_add(1);
+            return Ok(());
+        }
         let was_searchable = page.status.is_searchable();
         let is_denial = matches!(cause.reason, Reason::NotFound | Reason::Refused);
         let is_in_doubt = match cause.reason {
             // A host may move to a private address for a while, or a name server may be wrong.
             Reason::Barrier | Reason::Tls | Reason::PrivateAddress | Reason::Unreadable | Reason::BadRedirect => true,
+            Reason::Detour => true,
             _ if is_denial && was_searchable => !self.believes_denial(catalog, page, &cause, now)?,
             reason => reason.is_transient(),
         };
-        let is_dead = plan.failures >= FAILURES_OF_A_DEAD_PAGE
-            && plan.history.confirmed.is_some_and(|confirmed| now.since(confirmed) > self.schedule.full_pass());
-        let is_kept = was_searchable && is_in_doubt && !is_dead;
+        let is_kept = was_searchable && is_in_doubt && !self.is_dead(catalog, page, plan, &cause, now)?;
         let is_optional = plan.source == Source::Guess;
 
         let attempt = usize::from(plan.failures);
         let wait = if cause.reason.follows_from_options() && !is_kept || cause.reason == Reason::Trap {
             None
-        } else if (cause.reason.is_transient() && !is_optional) || (is_kept && is_denial) {
+        } else if (cause.reason.is_transient() && !is_optional)
+            || (is_kept && (is_denial || cause.reason == Reason::Detour))
+        {
             // Waiting out a second timeout at once would hold the crawl up for little.
             let attempt = if cause.reason == Reason::Timeout && attempt > 0 { attempt + 1 } else { attempt };
             RETRIES
                 .get(attempt)
                 .map_or(Some(self.schedule.full_pass()), |&wait| Some(wait.max(retry_after.unwrap_or_default())))
-        } else if cause.reason == Reason::CopyingSite {
-            Some(DAY)
         } else if was_searchable
+            || cause.reason == Reason::CopyingSite
             || cause.reason == Reason::RobotsDisallowed && attempt == 0
             || plan.source == Source::Seed
         {
@@ -70,7 +73,8 @@ impl Frontier {
         } else {
             Some(self.schedule.full_pass())
         };
-        let is_short = wait.is_some_and(|wait| wait <= LONGEST_PAUSE);
+        // A short full pass makes every wait short, and `crawl` must not stay for ever.
+        let is_short = attempt < SHORT_RETRIES && wait.is_some_and(|wait| wait <= LONGEST_PAUSE);
         plan.next_visit = wait.map(|wait| now + if is_short { wait } else { wait.min(self.schedule.full_pass()) });
         plan.policy = if wait < Some(self.schedule.full_pass()) { Policy::Retry } else { Policy::FullPass };
         plan.failures = plan.failures.saturating_add(1);
@@ -87,11 +91,34 @@ impl Frontier {
         if is_kept {
             page.cause = Some(cause);
         } else {
+            // Where a seed led is needed once it answers again, to see whether it has moved.
+            let seeds_target = page.target.filter(|_| plan.source == Source::Seed && !was_searchable);
             page.leave_out(cause);
+            page.target = seeds_target;
+            if is_optional {
+                // A wrong guess is no page of the site, gone or otherwise.
+                (page.status, page.cause) = (Status::Unknown, None);
+            }
             page.stored = None;
             plan.history.confirmed = None;
         }
         Ok(())
+    }
+
+    /// Whether the failure came of a mistake of ours, which this puts right.
+    fn deserves_another_try(&mut self, catalog: &Catalog, page: &Page, plan: &mut Plan, cause: &Cause) -> Result<bool> {
+        let is_linked_listing = matches!(plan.role, Role::Sitemap | Role::Feed)
+            && matches!(plan.source, Source::Link | Source::Seed)
+            && !page.url.is_file();
+        Ok(match cause.reason {
+            Reason::UnsupportedType if is_linked_listing && page.stored.is_none() => {
+                plan.role = Role::Page;
+                true
+            }
+            // The site has turned out to differ since the page was handed out.
+            Reason::Mirror => !self.is_on_mirror(catalog, &page.url)?,
+            _ => false,
+        })
     }
 
     /// A page that is tried again counts in the summary by its last outcome alone.
@@ -99,26 +126,5 @@ impl Frontier {
         if let Some((cause, was_kept)) = self.retried.remove(&page.id()) {
             self.summary.uncount(&cause, was_kept);
         }
-    }
-
-    /// A broken deployment or a firewall answers 404 or 403 for every page. So a stored page goes only while its site
-    /// is seen to work; otherwise the home page is queued to find out.
-    fn believes_denial(&mut self, catalog: &Catalog, page: &Page, cause: &Cause, now: Timestamp) -> Result<bool> {
-        if page.url.is_file() || cause.detail == "HTTP 410" {
-            return Ok(true);
-        }
-        let site = self.sites.get(catalog, page.url.site())?;
-        site.denials += 1;
-        if site.denials <= MOST_DENIALS && site.last_success.is_some_and(|time| now.since(time) < WORKS_FOR) {
-            return Ok(true);
-        }
-        if site.last_probe.is_none_or(|time| now.since(time) > LONGEST_PAUSE) {
-            site.last_probe = Some(now);
-            let seed = self.seeds.iter().map(|(seed, _)| seed).find(|seed| seed.site() == page.url.site());
-            if let Some(home) = seed.cloned().or_else(|| page.url.join("/").ok()).filter(|home| *home != page.url) {
-                self.discover(catalog, Lead::new(&home, Role::Page, Source::Submission, u32::MAX / 2), now)?;
-            }
-        }
-        Ok(false)
     }
 }

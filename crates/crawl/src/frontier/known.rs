@@ -12,6 +12,8 @@ pub enum Place {
     /// Waits or was left out, having been reached only through pages that said nothing new.
     Suspect,
     OutOfScope,
+    /// Taken for something else, which it has not proved to be, so it may yet be a page.
+    MaybePage,
     /// Fetched, being fetched, or left out for good.
     Settled,
 }
@@ -48,6 +50,11 @@ impl Known {
         }
         self.old.remove(&page);
         self.young.insert(page, memo);
+    }
+
+    pub fn forget(&mut self, page: PageId) {
+        self.young.remove(&page);
+        self.old.remove(&page);
     }
 
     pub fn settle(&mut self, page: PageId, depth: u32) {

@@ -17,8 +17,8 @@ const AGREEMENTS_OF_A_MIRROR: u32 = 8;
 /// One page in this many may differ, as when it is caught between two updates.
 const AGREEMENTS_PER_DIFFERENCE: u32 = 4;
 const DIFFERENCES_OF_ANOTHER_SITE: u32 = 3;
-/// Requests handed to a suspect at one time, so that few are wasted if it is a mirror.
-const SUSPECT_BATCH: usize = 4;
+/// Requests to a suspect that may be under way or unread, so that few are wasted if it is a mirror.
+const SUSPECT_LEASES: usize = 8;
 /// A site with this many pages, of which this share copy other sites, gets this many new pages a day.
 const PAGES_TO_JUDGE_COPYING: u64 = 20;
 const COPIED_SHARE: f32 = 0.7;
@@ -116,10 +116,14 @@ impl Frontier {
         Ok(())
     }
 
-    pub(super) fn batch_for(&mut self, catalog: &Catalog, site: SiteId, wanted: usize) -> Result<usize> {
+    pub(super) fn is_on_mirror(&mut self, catalog: &Catalog, url: &PageUrl) -> Result<bool> {
+        Ok(self.sites.get(catalog, url.site())?.mirroring.as_ref().is_some_and(is_mirror))
+    }
+
+    pub(super) fn most_leases(&mut self, catalog: &Catalog, site: SiteId) -> Result<usize> {
         let is_suspect =
             self.sites.get(catalog, site)?.mirroring.as_ref().is_some_and(|mirroring| !is_mirror(mirroring));
-        Ok(if is_suspect { wanted.min(SUSPECT_BATCH) } else { wanted })
+        Ok(if is_suspect { SUSPECT_LEASES } else { usize::MAX })
     }
 
     /// Why a page that was never fetched should not be now: its site is a mirror, or a copier whose budget is spent.

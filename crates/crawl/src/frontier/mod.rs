@@ -5,10 +5,14 @@
 mod discover;
 mod explore;
 mod failure;
+mod health;
 mod known;
+mod listings;
 mod mirrors;
 mod observe;
 mod order;
+mod redirects;
+mod review;
 mod revisit;
 mod seeds;
 mod sites;
@@ -70,8 +74,10 @@ pub struct Frontier {
     last_retry: Timestamp,
     /// The pages that wait for such a retry: their failure, and whether they were kept.
     retried: foldhash::HashMap<PageId, (Cause, bool)>,
-    /// Whether to read pages again even if they are unchanged, because new options would see more in them.
-    rereads: bool,
+    /// Pages last seen before this are read again even if they are unchanged, since new options may see more in them.
+    refreshed: Option<Timestamp>,
+    /// Patterns without a `*` that no URL has matched since the rules changed.
+    unmatched: Vec<(String, crate::patterns::Patterns)>,
 }
 
 impl Frontier {
@@ -91,7 +97,8 @@ impl Frontier {
             arrivals: catalog.arrivals()?,
             last_retry: Timestamp(0),
             retried: foldhash::HashMap::default(),
-            rereads: false,
+            refreshed: catalog.refreshed()?,
+            unmatched: Vec::new(),
         })
     }
 
@@ -105,18 +112,25 @@ impl Frontier {
 
     /// Hands out up to `wanted` of the site's waiting pages. Each must come back through [`Self::observe`].
     pub fn lease(&mut self, catalog: &Catalog, site: SiteId, wanted: usize, now: Timestamp) -> Result<Vec<Request>> {
-        let wanted = self.batch_for(catalog, site, wanted)?;
+        let most = self.most_leases(catalog, site)?;
         let mut requests = Vec::new();
-        for id in self.sites.lease(catalog, site, wanted)? {
+        for id in self.sites.lease(catalog, site, wanted, most)? {
             let Some((page, plan)) = catalog.page(id)?.and_then(|mut page| page.plan.take().map(|plan| (page, plan)))
             else {
                 continue;
             };
-            self.known.settle(id, plan.depth);
+            // A link to what is taken for a listing must still be noted, in case it turns out to be a page.
+            if matches!(plan.role, Role::Sitemap | Role::Feed) {
+                self.known.forget(id);
+            } else {
+                self.known.settle(id, plan.depth);
+            }
+            self.match_patterns(&page.url);
             let (as_copy, link_text) = (self.refuse_as_copy(catalog, &page, &plan, now)?, page.link_text().to_owned());
-            let was_rendered = page.stored.as_ref().is_some_and(|stored| stored.is_rendered);
+            let was_rendered =
+                page.status.is_searchable() && page.stored.as_ref().is_some_and(|stored| stored.is_rendered);
             let rule = self.rules.rule(&page.url);
-            let rereads = self.rereads && (rule.renders() || rule.explores_forms());
+            let rereads = plan.history.confirmed < self.refreshed && (rule.renders() || rule.explores_forms());
             let stored = page.stored.filter(|stored| {
                 plan.history.confirmed.is_some() && !rereads && stored.is_private == self.rules.is_private(&page.url)
             });
@@ -152,6 +166,7 @@ impl Frontier {
 
     /// Queues the pages whose next visit has come.
     pub fn queue_due(&mut self, catalog: &Catalog, now: Timestamp) -> Result<()> {
+        self.traps.expire(now);
         loop {
             let due = catalog.due(now, BATCH)?;
             let is_last = due.len() < BATCH;
@@ -210,7 +225,7 @@ impl Frontier {
 
     /// Writes what is kept in memory. Call it before each commit.
     pub fn flush(&mut self, catalog: &Catalog) -> Result<()> {
-        if catalog.has_uncommitted() {
+        if catalog.has_uncommitted() || self.sites.has_unsaved() {
             catalog.set_arrivals(self.arrivals)?;
             self.sites.flush(catalog)?;
             self.explorer.flush(catalog)?;

@@ -3,14 +3,13 @@
 use std::time::Duration;
 
 use souluo_extract::{Document, Form, Gist, Sitemap};
-use souluo_model::{Cause, Link, PageKind, PageUrl, Reason, Status, Timestamp};
+use souluo_model::{Cause, Link, PageKind, PageUrl, Timestamp};
 use souluo_store::{Catalog, Page, Plan, Policy, Role, Source};
 
 use super::discover::Lead;
-use super::{Frontier, revisit};
+use super::{Frontier, listings, revisit};
 use crate::Result;
 
-const MOST_REDIRECTS: u8 = 10;
 /// As in PageRank: the share of its rank that a page passes on, and the rank that every page has of its own.
 const PASSED_ON: f32 = 0.85;
 const OWN_WEIGHT: f32 = 1.0 - PASSED_ON;
@@ -75,7 +74,24 @@ impl Frontier {
         plan.priority = None;
         self.known.settle(page.id(), plan.depth);
         self.forget_last_failure(page);
-        let observation = self.check_redirect(catalog, page, &plan, observation)?;
+        let observation = self.check_redirect(catalog, page, &plan, observation, now)?;
+        if plan.source == Source::Seed {
+            match &observation {
+                Observation::Redirect { target, .. } => self.demote_old_targets(catalog, page, Some(target))?,
+                Observation::Failed { .. } => {}
+                _ => {
+                    self.demote_old_targets(catalog, page, None)?;
+                    self.drop_abandoned_hosts(catalog, &page.url)?;
+                }
+            }
+        }
+        // A new page that a redirect led to may be a stand-in, and says nothing for the rest of its site.
+        if plan.role == Role::Page
+            && matches!(observation, Observation::Content(_) | Observation::Unchanged)
+            && (plan.hops == 0 || page.stored.is_some())
+        {
+            self.sites.get(catalog, page.url.site())?.health.gave(page.id(), now);
+        }
         let verdict = if matches!(observation, Observation::Failed { .. } | Observation::Unchanged) {
             Verdict::Discard
         } else {
@@ -92,7 +108,8 @@ impl Frontier {
                 Some(false)
             }
             Observation::Redirect { target, .. } => {
-                self.follow_redirect(catalog, page, &mut plan, &target, now)?;
+                self.summary.redirects += u64::from(plan.role == Role::Page);
+                self.follow_redirect(catalog, page, &plan, &target, now)?;
                 Some(page.target != Some(target.id()))
             }
             Observation::Listing(listing) => {
@@ -110,71 +127,6 @@ impl Frontier {
         Ok(verdict)
     }
 
-    /// Turns a redirect that leads nowhere, or only to a login, into a failure.
-    fn check_redirect(
-        &self,
-        catalog: &Catalog,
-        page: &Page,
-        plan: &Plan,
-        observation: Observation,
-    ) -> Result<Observation> {
-        let Observation::Redirect { target, is_temporary } = &observation else { return Ok(observation) };
-        let failed = |cause| Ok(Observation::Failed { cause, retry_after: None });
-        if *is_temporary
-            && target.names_login()
-            && !page.url.names_login()
-            && (!page.url.is_home() || page.status.is_searchable())
-        {
-            return failed(Reason::Barrier.because(format!("it redirects to {}{}", target.origin(), target.path())));
-        }
-        if plan.hops >= MOST_REDIRECTS {
-            return failed(Reason::BadRedirect.because(format!("more than {MOST_REDIRECTS} in a row")));
-        }
-        let mut next = Some(target.id());
-        for _ in 0..MOST_REDIRECTS {
-            let Some(id) = next else { break };
-            if id == page.id() {
-                return failed(Reason::BadRedirect.because("they go in a circle"));
-            }
-            // A target that waits may well have stopped redirecting: sites swap two addresses now and then.
-            let still_redirects = |hop: &Page| hop.status == Status::Redirect && !page.status.is_searchable();
-            next = catalog.page(id)?.filter(still_redirects).and_then(|hop| hop.target);
-        }
-        Ok(observation)
-    }
-
-    fn follow_redirect(
-        &mut self,
-        catalog: &Catalog,
-        page: &Page,
-        plan: &mut Plan,
-        target: &PageUrl,
-        now: Timestamp,
-    ) -> Result<()> {
-        self.summary.redirects += u64::from(plan.role == Role::Page);
-        // A seed that sends visitors to a login service has not moved there.
-        let is_seed = plan.source == Source::Seed && (!target.names_login() || target.host() == page.url.host());
-        if is_seed {
-            self.adopt_redirect_target(catalog, &page.url, target)?;
-        }
-        let source = if plan.source == Source::Seed && !is_seed { Source::Link } else { plan.source };
-        // Content that moves must not be missing from the index until its new address is due.
-        let modified = Some(now).filter(|_| page.status.is_searchable());
-        let lead = Lead {
-            hops: plan.hops + 1,
-            barren: plan.barren,
-            weight: plan.weight,
-            modified,
-            referral: page.referral.as_ref().map(|referral| (referral.page, referral.text.as_str())),
-            ..Lead::new(target, plan.role, source, plan.depth)
-        };
-        self.discover(catalog, lead, now)?;
-        if plan.role == Role::Results {
-            self.explore_results(catalog, &page.url, None, now)?;
-        }
-        Ok(())
-    }
-
     /// Returns whether the page has changed.
     fn take_in(
         &mut self,
@@ -184,7 +136,7 @@ impl Frontier {
         findings: &Findings,
         now: Timestamp,
     ) -> Result<bool> {
-        let barren = self.traps.observe(&page.url, findings.gist.outline, plan.barren);
+        let barren = self.traps.observe(&page.url, findings.gist.outline, plan.barren, now);
         let authority = self.standings.get(page.id()).map_or(0.0, |standing| standing.authority);
         let followed =
             || findings.links.iter().filter(|link| !link.nofollow).map(|link| (&link.url, link.text.as_str()));
@@ -256,21 +208,17 @@ impl Frontier {
         has_changed: bool,
         now: Timestamp,
     ) -> Result<()> {
-        if plan.role == Role::Page {
-            let site = self.sites.get(catalog, page.url.site())?;
-            (site.last_success, site.denials) = (Some(now), 0);
-            if plan.history.confirmed.is_some() {
-                let counts = self.sites.counts(catalog, page.url.site())?;
-                (counts.revisits, counts.changes) = (counts.revisits + 1, counts.changes + u64::from(has_changed));
-            }
+        if plan.role == Role::Page && plan.history.confirmed.is_some() {
+            let counts = self.sites.counts(catalog, page.url.site())?;
+            (counts.revisits, counts.changes) = (counts.revisits + 1, counts.changes + u64::from(has_changed));
         }
-        // Some sitemaps give every page the time at which they were made.
-        plan.doubts_listings =
-            !has_changed && !page.url.is_file() && (plan.doubts_listings || plan.policy == Policy::Listed);
+        let was_called_for = plan.policy == Policy::Listed && !page.url.is_file();
+        plan.false_alarms = if has_changed { 0 } else { plan.false_alarms.saturating_add(was_called_for.into()) };
         plan.failures = 0;
         revisit::add_visit(&mut plan.history, has_changed, now);
         let (time, policy) = self.schedule.next_visit(&page.url, plan, self.standings.get(page.id()), now);
         (plan.next_visit, plan.policy) = (Some(time), policy);
+        listings::plan_recheck(plan, now);
         Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! Seeds and their options, and bringing the frontier in line when those change.
+//! Seeds and their options: adding them, following them when they move, and forgetting them.
 
 use std::sync::Arc;
 
@@ -6,7 +6,7 @@ use souluo_model::{Cause, PageUrl, Reason, Status, Timestamp};
 use souluo_store::{Catalog, Page, Role, Source};
 
 use super::discover::Lead;
-use super::{BATCH, Frontier};
+use super::{Frontier, redirects};
 use crate::rules::options_key;
 use crate::{Result, Rules, SeedRecord, SiteSettings};
 
@@ -42,7 +42,10 @@ impl Frontier {
             }
         }
         self.set_seeds(catalog, records)?;
-        self.rereads |= refresh;
+        if refresh {
+            catalog.set_refreshed(now)?;
+            self.refreshed = Some(now);
+        }
         self.review(catalog, refresh)?;
         let all: Vec<_> = self.seeds.iter().map(|(url, _)| url.clone()).collect();
         // A local folder is listed again on every run, since that costs next to nothing.
@@ -57,15 +60,18 @@ impl Frontier {
     }
 
     pub(super) fn adopt_redirect_target(&mut self, catalog: &Catalog, seed: &PageUrl, target: &PageUrl) -> Result<()> {
-        if self.rules.is_seeded(target) || target.is_file() {
+        if self.rules.is_seeded(target) || target.is_file() || self.rules.excluded_for(seed, target) {
             return Ok(());
         }
-        let origin = self.seeds.iter().find(|(url, _)| options_key(url) == options_key(seed)).map(|(_, record)| record);
-        let record = match origin {
-            Some(SeedRecord::Named(_)) | None => SeedRecord::RedirectFrom(options_key(seed).to_owned()),
-            Some(derived) => derived.clone(),
-        };
-        self.add_record(catalog, target, record)
+        self.add_record(catalog, target, SeedRecord::RedirectFrom(self.origin_of(seed)))
+    }
+
+    /// The host of the seed that `url`'s host is in scope through.
+    fn origin_of(&self, url: &PageUrl) -> String {
+        match self.seeds.iter().find(|(seed, _)| options_key(seed) == options_key(url)) {
+            Some((_, SeedRecord::RedirectFrom(origin))) => origin.clone(),
+            _ => options_key(url).to_owned(),
+        }
     }
 
     fn add_record(&mut self, catalog: &Catalog, seed: &PageUrl, record: SeedRecord) -> Result<()> {
@@ -92,56 +98,64 @@ impl Frontier {
         self.discover(catalog, Lead { weight: SEED_WEIGHT, ..Lead::new(seed, role, Source::Seed, 0) }, now).map(drop)
     }
 
-    /// If the rules or the strategy differ from the last run's, judges every known page by the new ones.
-    fn review(&mut self, catalog: &Catalog, refresh: bool) -> Result<()> {
-        let seeds: Vec<_> =
-            self.seeds.iter().filter(|(_, record)| !matches!(record, SeedRecord::RedirectFrom(_))).collect();
-        let tables = self.settings.sites.values().chain([&self.settings.defaults]);
-        let privacy: Vec<_> = tables
-            .map(|table| (table.public, table.headers.is_some(), table.cookie.is_some(), table.basic_auth.is_some()))
-            .collect();
-        let rules = (seeds, &self.settings.defaults, &self.settings.sites, privacy, self.settings.strategy);
-        let mark = xxhash_rust::xxh3::xxh3_64(&serde_json::to_vec(&rules).expect("settings are plain data"));
-        if catalog.rules_mark()? == Some(mark) && !refresh {
-            return Ok(());
-        }
-        let mut after = None;
-        loop {
-            let pages = catalog.planned(after, BATCH)?;
-            let Some(last) = pages.last() else { return Ok(catalog.set_rules_mark(mark)?) };
-            after = Some(last.id());
-            for before in pages {
-                let mut page = before.clone();
-                self.review_page(catalog, &mut page, refresh)?;
-                if page != before {
-                    catalog.save_page(&page)?;
-                }
+    /// Takes out of the scope the hosts that seeds no longer redirect to. `reached` is where a seed has just ended up.
+    pub(super) fn drop_abandoned_hosts(&mut self, catalog: &Catalog, reached: &PageUrl) -> Result<()> {
+        let origin = self.origin_of(reached);
+        let is_from_origin = |record: &SeedRecord| matches!(record, SeedRecord::RedirectFrom(host) if *host == origin);
+        let mut abandoned: Vec<_> =
+            self.seeds.iter().filter(|(_, record)| is_from_origin(record)).map(|(url, _)| url.clone()).collect();
+        // The origin's own seeds come first, and usually settle it.
+        let own = self.seeds().filter(|seed| options_key(seed) == origin);
+        for seed in own.chain(self.seeds().filter(|seed| options_key(seed) != origin)) {
+            if abandoned.is_empty() {
+                return Ok(());
             }
+            let mut hops = redirects::chain(catalog, seed)?;
+            // The catalog does not know yet that `reached` has stopped redirecting.
+            let end = hops.iter().position(|hop| hop.url == *reached);
+            hops.truncate(end.map_or(usize::MAX, |end| end + 1));
+            let is_settled = end.is_some() || hops.last().is_some_and(|hop| hop.stored.is_some());
+            if !is_settled && options_key(seed) == origin {
+                return Ok(());
+            }
+            abandoned.retain(|url| hops.iter().all(|hop| options_key(&hop.url) != options_key(url)));
         }
+        self.remove_seeds(catalog, &abandoned)
     }
 
-    fn review_page(&mut self, catalog: &Catalog, page: &mut Page, refresh: bool) -> Result<()> {
-        let Some(plan) = &page.plan else { return Ok(()) };
-        let is_refused = || self.rules.admit(&page.url, plan.role, plan.source, plan.depth).is_err();
-        let is_trap = page.cause.as_ref().is_some_and(|cause| cause.reason == Reason::Trap);
-        if plan.priority.is_none() && plan.next_visit.is_none() {
-            if is_trap { Ok(()) } else { self.admit(catalog, page, false) }
-        } else if plan.priority.is_some()
-            || refresh
-            || page
-                .stored
-                .as_ref()
-                .is_some_and(|stored| is_refused() || stored.is_private != self.rules.is_private(&page.url))
-        {
-            // A stored page that the rules now refuse leaves the index when its turn comes, without a request.
-            self.enqueue(catalog, page)
-        } else {
-            Ok(())
+    /// Forgets those of `seeds` that look mistyped: no such host, port or page. Returns them.
+    pub fn forget_unreached(&mut self, catalog: &Catalog, seeds: &[PageUrl]) -> Result<Vec<PageUrl>> {
+        let mut forgotten = Vec::new();
+        for seed in seeds {
+            let Some(mut page) = catalog.page(seed.id())?.filter(|page| page.stored.is_none()) else { continue };
+            let is_missing =
+                |cause: &Cause| matches!(cause.reason, Reason::Dns | Reason::Connection | Reason::NotFound);
+            // Its sitemap may have given pages, which are in scope through this seed alone.
+            let is_needed = self.sites.get(catalog, seed.site())?.counts.read > 0
+                && self.seeds().all(|other| other == seed || other.site() != seed.site() || forgotten.contains(other));
+            if let Some(plan) = page.plan.as_mut().filter(|_| page.cause.as_ref().is_some_and(is_missing) && !is_needed)
+            {
+                if plan.priority.take().is_some() {
+                    self.sites.remove_waiting(seed);
+                }
+                (plan.next_visit, plan.source) = (None, Source::Link);
+                catalog.save_page(&page)?;
+                forgotten.push(seed.clone());
+            }
         }
+        self.remove_seeds(catalog, &forgotten).map(|()| forgotten)
+    }
+
+    fn remove_seeds(&mut self, catalog: &Catalog, seeds: &[PageUrl]) -> Result<()> {
+        if seeds.is_empty() {
+            return Ok(());
+        }
+        seeds.iter().try_for_each(|seed| catalog.forget_seed(seed.as_str()))?;
+        self.set_seeds(catalog, self.seeds.iter().filter(|(url, _)| !seeds.contains(url)).cloned().collect())
     }
 
     pub fn seeds(&self) -> impl Iterator<Item = &PageUrl> {
-        self.seeds.iter().filter(|(_, record)| !matches!(record, SeedRecord::RedirectFrom(_))).map(|(url, _)| url)
+        self.seeds.iter().filter(|(_, record)| !record.is_derived()).map(|(url, _)| url)
     }
 
     /// Why the last attempt did not reach the seed, or where it redirects to; `None` if it did, or was not made yet.

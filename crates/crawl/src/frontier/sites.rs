@@ -1,9 +1,10 @@
 //! What the frontier keeps in memory about each site.
 
 use foldhash::{HashMap, HashSet};
-use souluo_model::{PageId, PageUrl, SiteId, Timestamp};
+use souluo_model::{PageId, PageUrl, SiteId};
 use souluo_store::{Catalog, Mirroring, SiteCounts};
 
+use super::health::Health;
 use crate::Result;
 
 /// Beyond this many, sites without work are forgotten; their counts are in the catalog.
@@ -12,12 +13,7 @@ const MOST_SITES: usize = 100_000;
 #[derive(Default)]
 pub struct Site {
     pub counts: SiteCounts,
-    /// When the site last gave a page.
-    pub last_success: Option<Timestamp>,
-    /// Stored pages in a row that it has denied having.
-    pub denials: u32,
-    /// When its home page was last queued to see whether the site works.
-    pub last_probe: Option<Timestamp>,
+    pub health: Health,
     /// Whether it mirrors another site, and the origins that mirror it. Suspects included.
     pub mirroring: Option<Mirroring>,
     pub mirrors: Vec<String>,
@@ -26,6 +22,8 @@ pub struct Site {
     /// Leased pages included.
     waiting: u64,
     leased: Vec<PageId>,
+    /// Whether it was refused pages for having too many, and so must be woken when one comes back.
+    is_held: bool,
 }
 
 #[derive(Default)]
@@ -84,9 +82,11 @@ impl Sites {
     }
 
     /// A lease is kept in memory alone: after a crash, the page simply still waits.
-    pub fn lease(&mut self, catalog: &Catalog, id: SiteId, wanted: usize) -> Result<Vec<PageId>> {
+    pub fn lease(&mut self, catalog: &Catalog, id: SiteId, wanted: usize, most: usize) -> Result<Vec<PageId>> {
         let site = self.get(catalog, id)?;
-        if site.waiting <= site.leased.len() as u64 {
+        let wanted = wanted.min(most.saturating_sub(site.leased.len()));
+        site.is_held = wanted == 0;
+        if site.is_held || site.waiting <= site.leased.len() as u64 {
             return Ok(Vec::new());
         }
         let mut pages = catalog.waiting(id, wanted + site.leased.len())?;
@@ -102,6 +102,7 @@ impl Sites {
         if let Some(at) = site.leased.iter().position(|&page| page == url.id()) {
             site.leased.swap_remove(at);
             self.leased -= 1;
+            self.woken.extend(std::mem::take(&mut site.is_held).then(|| url.site()));
         }
     }
 
@@ -115,6 +116,10 @@ impl Sites {
 
     pub fn with_work(&self) -> impl Iterator<Item = SiteId> {
         self.sites.iter().filter(|(_, site)| site.waiting > 0).map(|(&id, _)| id)
+    }
+
+    pub fn has_unsaved(&self) -> bool {
+        !self.changed.is_empty()
     }
 
     pub fn flush(&mut self, catalog: &Catalog) -> Result<()> {

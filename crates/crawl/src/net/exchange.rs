@@ -28,6 +28,8 @@ pub struct Ask {
     pub may_be_cut: bool,
     /// Whether to refuse images, scripts and the like before downloading them, and to hold text to its lower limit.
     pub is_for_page: bool,
+    /// Whether to go without the operator's credentials, because a stranger chose the URL.
+    pub is_anonymous: bool,
 }
 
 impl Ask {
@@ -42,6 +44,13 @@ pub fn redirect_target(capture: &Capture) -> Option<Result<PageUrl, Cause>> {
         let location = location(&capture.headers).ok_or_else(|| Reason::BadRedirect.because("it names no target"))?;
         capture.url.join(&location).map_err(|why| Reason::BadRedirect.because(why))
     })
+}
+
+/// RFC 9110, section 10.2.3: seconds, or a date.
+pub fn retry_after(capture: &Capture) -> Option<Duration> {
+    let value = capture.headers.get("retry-after")?;
+    let until_date = || Timestamp::parse_rfc2822(value).map(|date| date.since(capture.fetched));
+    value.parse::<u32>().ok().map(|seconds| Duration::from_secs(seconds.into())).or_else(until_date)
 }
 
 /// Bytes outside ASCII are escaped as they are, since they may be in any encoding.
@@ -75,6 +84,10 @@ impl Network {
         Err(Reason::BadRedirect.because("it redirects to itself"))
     }
 
+    pub(crate) async fn room_for_large_body(&self) -> Option<OwnedSemaphorePermit> {
+        Arc::clone(&self.large_bodies).acquire_owned().await.ok()
+    }
+
     async fn exchange(
         &self,
         url: &PageUrl,
@@ -87,7 +100,7 @@ impl Network {
         let allowed = Some(rule.settings.allow_net.as_deref().unwrap_or_default()).filter(|_| !rules.is_named(url));
         let client =
             self.clients.get(&rule.access.route, allowed, spelled.scheme() == "https", &self.dns).map_err(failure)?;
-        let has_credentials = !rule.access.credentials.is_empty() && rules.may_get_credentials(url);
+        let has_credentials = !ask.is_anonymous && rules.may_get_credentials(url);
         let mut headers = rule.access.headers.clone();
         add_validators(ask, session, &mut headers);
         if has_credentials {
@@ -153,7 +166,7 @@ impl Network {
             }
             if body.len() > LARGE_BODY && permit.is_none() {
                 let waiting_since = Instant::now();
-                permit = Arc::clone(&self.large_bodies).acquire_owned().await.ok();
+                permit = self.room_for_large_body().await;
                 deadline += waiting_since.elapsed();
             }
         }

@@ -1,16 +1,17 @@
-//! Reads local files as if they were fetched. Only files in a seed folder are read, and no dot files.
+//! Reads local files as if they were fetched. Only files in a seed folder are read, and no dot files or data folders.
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use souluo_model::{Capture, Cause, PageUrl, Reason, Timestamp};
+use souluo_store::DataFolder;
 use url::Url;
 
 use crate::Rules;
 
 /// A folder answers with the URLs of all files below it, as a sitemap in text form.
 pub fn read_local(url: &PageUrl, rules: &Rules, most_bytes: usize) -> Result<Capture, Cause> {
-    let outside = || Reason::OutOfScope.because("it is hidden, or leads out of the seed folder");
+    let outside = || Reason::OutOfScope.because("it is hidden, lies in a data folder, or leads out of the seed folder");
     let root = rules
         .folder_of(url)
         .and_then(|(folder, _)| Url::parse(folder).ok()?.to_file_path().ok())
@@ -19,7 +20,7 @@ pub fn read_local(url: &PageUrl, rules: &Rules, most_bytes: usize) -> Result<Cap
     root.read_dir().map_err(|error| Reason::Connection.because(format!("{}: {error}", root.display())))?;
     let path = url.as_url().to_file_path().map_err(|()| outside())?;
     let real = path.canonicalize().map_err(failure)?;
-    if !is_shown(&path, &root) || !is_shown(&real, &root) {
+    if !is_shown(&path, &root) || !is_shown(&real, &root) || (real != root && is_data(&real, &root)) {
         return Err(outside());
     }
     let metadata = real.metadata().map_err(failure)?;
@@ -43,10 +44,19 @@ fn is_shown(path: &Path, root: &Path) -> bool {
     path.strip_prefix(root).is_ok_and(|below| below.iter().all(|name| !name.as_encoded_bytes().starts_with(b".")))
 }
 
-/// The files below a canonical `root`, in order, without dot files or links that lead out of it.
+/// A data folder holds tokens, logins and private pages.
+fn is_data(path: &Path, root: &Path) -> bool {
+    path.ancestors().skip(1).take_while(|folder| folder.starts_with(root)).any(DataFolder::is_at)
+}
+
+/// The files below a canonical `root`, in order, without dot files, data folders or links that lead out of it.
 pub fn files_in(root: &Path) -> Vec<PathBuf> {
-    let entries = walkdir::WalkDir::new(root).into_iter().filter_entry(|entry| is_shown(entry.path(), root));
-    let stays_inside = |path: &Path| path.canonicalize().is_ok_and(|real| real.is_file() && is_shown(&real, root));
+    let entries = walkdir::WalkDir::new(root).into_iter().filter_entry(|entry| {
+        is_shown(entry.path(), root) && !(entry.file_type().is_dir() && DataFolder::is_at(entry.path()))
+    });
+    let stays_inside = |path: &Path| {
+        path.canonicalize().is_ok_and(|real| real.is_file() && is_shown(&real, root) && !is_data(&real, root))
+    };
     let files = entries
         .flatten()
         .filter(|entry| entry.file_type().is_file() || (entry.path_is_symlink() && stays_inside(entry.path())));

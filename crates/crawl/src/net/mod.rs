@@ -6,6 +6,7 @@ mod dns;
 mod exchange;
 mod folder;
 mod guard;
+mod key_file;
 mod robots_cache;
 
 use std::net::IpAddr;
@@ -13,9 +14,10 @@ use std::sync::{Arc, PoisonError, RwLock};
 use std::time::Duration;
 
 pub(crate) use access::Access;
-pub(crate) use exchange::{Ask, redirect_target};
+pub(crate) use exchange::{Ask, redirect_target, retry_after};
 pub use folder::files_in;
 pub(crate) use folder::read_local;
+pub(crate) use robots_cache::Setback;
 use souluo_model::{Capture, Cause, PageUrl, Reason};
 use tokio::sync::Semaphore;
 
@@ -82,8 +84,8 @@ impl Network {
         }
     }
 
-    /// Follows redirects, each through the guard. For robots.txt, key files and what a rendered page loads.
-    pub(crate) async fn get_following(&self, url: &PageUrl, ask: &Ask) -> Result<Capture, Cause> {
+    /// Follows redirects, each through the guard.
+    async fn get_following(&self, url: &PageUrl, ask: &Ask) -> Result<Capture, Cause> {
         let mut url = url.clone();
         for _ in 0..=MAX_REDIRECTS {
             let (capture, _) = self.get(&url, ask).await?;

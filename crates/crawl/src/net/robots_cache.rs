@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use souluo_extract::{ROBOT_NAME, decoded_body};
 use souluo_model::{Cause, PageUrl, Reason, SiteId};
 
-use super::{Ask, Network};
+use super::{Ask, Network, retry_after};
 use crate::Robots;
 use crate::robots::MAX_ROBOTS_BYTES;
 
@@ -20,6 +20,18 @@ const MOST_UNPACKED_BYTES: usize = 16 * MAX_ROBOTS_BYTES;
 #[derive(Default)]
 pub struct RobotsCache(Mutex<HashMap<SiteId, (Instant, Arc<Robots>)>>);
 
+/// Why a host may not be asked now.
+pub struct Setback {
+    pub cause: Cause,
+    pub retry_after: Option<Duration>,
+}
+
+impl From<Cause> for Setback {
+    fn from(cause: Cause) -> Self {
+        Self { cause, retry_after: None }
+    }
+}
+
 impl Network {
     pub(crate) fn known_robots(&self, site: SiteId) -> Option<Arc<Robots>> {
         let cache = self.robots.0.lock().unwrap_or_else(PoisonError::into_inner);
@@ -28,7 +40,7 @@ impl Network {
 
     /// Section 2.3.1: a file that is unavailable allows everything; one that is unreachable is an error, and nothing
     /// may be fetched until it is back.
-    pub(crate) async fn fetch_robots(&self, url: &PageUrl) -> Result<Arc<Robots>, Cause> {
+    pub(crate) async fn fetch_robots(&self, url: &PageUrl) -> Result<Arc<Robots>, Setback> {
         self.vet(url).await?;
         let location = url.join("/robots.txt").map_err(|why| Reason::RobotsUnreachable.because(why))?;
         let robots = match self.get_following(&location, &Ask::head_of(MAX_ROBOTS_BYTES)).await {
@@ -38,15 +50,16 @@ impl Network {
                 Robots::parse(&file, ROBOT_NAME)
             }
             Ok(capture) if capture.status == 429 || capture.status >= 500 => {
-                return Err(Reason::RobotsUnreachable.because(format!("HTTP {}", capture.status)));
+                let cause = Reason::RobotsUnreachable.because(format!("HTTP {}", capture.status));
+                return Err(Setback { cause, retry_after: retry_after(&capture) });
             }
             Ok(_) => Robots::default(),
             Err(cause) if cause.reason == Reason::BadRedirect => Robots::default(),
             // The site itself passed the guard, so this is where its robots.txt redirects to.
             Err(cause) if cause.reason == Reason::PrivateAddress => {
-                return Err(Reason::RobotsUnreachable.because(cause));
+                return Err(Reason::RobotsUnreachable.because(cause).into());
             }
-            Err(cause) => return Err(cause),
+            Err(cause) => return Err(cause.into()),
         };
         let robots = Arc::new(robots);
         let mut cache = self.robots.0.lock().unwrap_or_else(PoisonError::into_inner);

@@ -13,7 +13,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use browser::Browser;
 pub use need::Experience;
-use souluo_model::{Capture, CaptureKind};
+use souluo_extract::Document;
+use souluo_model::{Capture, CaptureKind, Cause, Reason};
 use tokio::sync::Semaphore;
 
 use crate::{Error, Network, Result};
@@ -57,31 +58,52 @@ impl Renderer {
         Ok(renderer)
     }
 
-    /// The page as its scripts leave it. `None` if it needs no browser, gains nothing from one, or fails in it.
+    /// The page as its scripts leave it. `None` if it needs no browser, gains nothing from one, or fails in it. For a
+    /// page that `was_rendered` before, a failure is an error, so that its bare HTML does not replace that version.
     pub async fn render_if_needed(
         &self,
         capture: &Capture,
+        was_rendered: bool,
         network: &Arc<Network>,
         experience: &Mutex<Experience>,
-    ) -> Option<Capture> {
+    ) -> std::result::Result<Option<Capture>, Cause> {
         let experience = || experience.lock().unwrap_or_else(PoisonError::into_inner);
-        let read = |capture: Capture| tokio::task::spawn_blocking(move || souluo_extract::read(&capture).ok());
-        let plain = read(capture.clone()).await.ok()?.filter(|plain| experience().is_worth_rendering(plain))?;
-        let html = {
-            let _tab = self.tabs.acquire().await.ok()?;
+        let is_worth_it =
+            |plain: &Document| experience().is_worth_rendering(plain) || (was_rendered && need::runs_scripts(plain));
+        let failure = |why| if was_rendered { Err(Reason::Unreadable.because(why)) } else { Ok(None) };
+        let Some(plain) = read(capture).await.filter(is_worth_it) else { return Ok(None) };
+        let rendering = {
+            let _tab = self.tabs.acquire().await;
             // The pages before it in the queue may have shown that there is nothing to gain.
-            experience().is_worth_rendering(&plain).then_some(())?;
-            tab::render(&self.browser().ok()?, capture, network, &self.resources).await
+            if !is_worth_it(&plain) {
+                return Ok(None);
+            }
+            self.render(capture, network).await
         };
-        let Some(html) = html else {
+        let Some((rendered, scripted, is_whole)) = rendering else {
             experience().learn(&plain, &plain);
-            return None;
+            return failure("the browser failed on it");
         };
+        let has_gained = experience().learn(&plain, &scripted);
+        // The links of a page that is rendered again are no news to its host, but the page still needs them.
+        let is_better = if was_rendered { need::adds_to(&plain, &scripted, is_whole) } else { has_gained };
+        if is_better {
+            Ok(Some(rendered))
+        } else if is_whole {
+            Ok(None)
+        } else {
+            failure("its scripts or their data could not be fetched")
+        }
+    }
+
+    /// Also returns what the result says, and whether the page got all that its servers usually give it.
+    async fn render(&self, capture: &Capture, network: &Arc<Network>) -> Option<(Capture, Document, bool)> {
+        let (html, is_whole) = tab::render(&self.browser().ok()?, capture, network, &self.resources).await?;
         let mut rendered = Capture::resource(capture.url.clone(), "text/html; charset=utf-8", html, capture.fetched);
         (rendered.kind, rendered.ip, rendered.is_private) = (CaptureKind::Conversion, capture.ip, capture.is_private);
         capture.headers.all("x-robots-tag").for_each(|value| rendered.headers.push("X-Robots-Tag", value));
-        let scripted = read(rendered.clone()).await.ok()??;
-        experience().learn(&plain, &scripted).then_some(rendered)
+        let scripted = read(&rendered).await?;
+        Some((rendered, scripted, is_whole))
     }
 
     fn browser(&self) -> std::result::Result<Arc<Browser>, String> {
@@ -99,4 +121,9 @@ impl Renderer {
             browser.close();
         }
     }
+}
+
+async fn read(capture: &Capture) -> Option<Document> {
+    let capture = capture.clone();
+    tokio::task::spawn_blocking(move || souluo_extract::read(&capture).ok()).await.ok()?
 }

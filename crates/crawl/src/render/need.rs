@@ -24,20 +24,31 @@ fn class(plain: &Document) -> usize {
     usize::from(plain.main_text_bytes() < EMPTY_BYTES)
 }
 
+pub fn runs_scripts(plain: &Document) -> bool {
+    plain.has_scripts && plain.redirect.is_none()
+}
+
+fn has_more_text(plain: &Document, rendered: &Document) -> bool {
+    rendered.main_text_bytes() > plain.main_text_bytes() + plain.main_text_bytes() / 5 + 20
+}
+
+/// Whether the scripts added anything. A menu alone does not count on an empty page whose data failed to load.
+pub fn adds_to(plain: &Document, rendered: &Document, is_whole: bool) -> bool {
+    let has_more_links = rendered.links.len() > plain.links.len() || rendered.redirect.is_some();
+    has_more_text(plain, rendered) || (has_more_links && (is_whole || plain.main_text_bytes() >= EMPTY_BYTES))
+}
+
 impl Experience {
     pub fn is_worth_rendering(&mut self, plain: &Document) -> bool {
         self.add_links(plain);
         let is_sampled = || plain.fingerprint().is_some_and(|hash| hash % SAMPLE == 0);
-        plain.has_scripts
-            && plain.redirect.is_none()
-            && (self.fruitless[class(plain)] < PATIENCE[class(plain)] || is_sampled())
+        runs_scripts(plain) && (self.fruitless[class(plain)] < PATIENCE[class(plain)] || is_sampled())
     }
 
     /// Returns whether the rendered page is the better one to keep.
     pub fn learn(&mut self, plain: &Document, rendered: &Document) -> bool {
-        let has_more_text = rendered.main_text_bytes() > plain.main_text_bytes() + plain.main_text_bytes() / 5 + 20;
         // A menu that scripts add to every page is a gain only the first time.
-        let has_gained = self.add_links(rendered) || has_more_text || rendered.redirect.is_some();
+        let has_gained = self.add_links(rendered) || has_more_text(plain, rendered) || rendered.redirect.is_some();
         let fruitless = &mut self.fruitless[class(plain)];
         *fruitless = if has_gained { 0 } else { fruitless.saturating_add(1) };
         has_gained

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
-use souluo_model::{Capture, PageId, PageUrl};
+use souluo_model::{Capture, Cause, PageId, PageUrl, Reason};
 use tokio::sync::Semaphore;
 
 use crate::Network;
@@ -32,14 +32,19 @@ impl Default for Resources {
 }
 
 impl Resources {
-    /// `None` if the guard, robots.txt or the server refuses.
-    pub async fn get(&self, network: &Arc<Network>, page: &PageUrl, url: PageUrl, is_shared: bool) -> Option<Capture> {
-        let _turn = self.in_flight.acquire().await.ok()?;
+    pub async fn get(
+        &self,
+        network: &Arc<Network>,
+        page: &PageUrl,
+        url: PageUrl,
+        is_shared: bool,
+    ) -> Result<Capture, Cause> {
+        let _turn = self.in_flight.acquire().await;
         let cache = || self.cache.lock().unwrap_or_else(PoisonError::into_inner);
         let mut next = url;
         for _ in 0..=MOST_REDIRECTS {
             if !may_load(network, page, &next) {
-                return None;
+                return Err(Reason::OutOfScope.into());
             }
             let cached = cache()
                 .0
@@ -50,7 +55,8 @@ impl Resources {
                 Some(capture) => capture,
                 None => {
                     let capture = fetch(network, &next).await?;
-                    if is_shared {
+                    // An error that was kept would spoil every page for an hour.
+                    if is_shared && (200..400).contains(&capture.status) {
                         let (captures, bytes) = &mut *cache();
                         *bytes += capture.body.len() + 1024;
                         if *bytes > CACHE_BYTES {
@@ -62,26 +68,28 @@ impl Resources {
                 }
             };
             match redirect_target(&capture) {
-                Some(target) => next = target.ok()?,
-                None => return Some(capture),
+                Some(target) => next = target?,
+                None => return Ok(capture),
             }
         }
-        None
+        Err(Reason::BadRedirect.into())
     }
 }
 
 /// A page's scripts must not borrow the crawler's credentials for another site: what they read would end up in the
-/// page's own text.
+/// page's own text. Nor may they use them on what is excluded, such as logging out.
 fn may_load(network: &Network, page: &PageUrl, url: &PageUrl) -> bool {
     let rules = network.rules();
-    url.site() == page.site() || rules.rule(url).access.credentials.is_empty() || !rules.may_get_credentials(url)
+    (url.site() == page.site() && !rules.excludes(url))
+        || rules.rule(url).access.credentials.is_empty()
+        || !rules.may_get_credentials(url)
 }
 
-async fn fetch(network: &Network, url: &PageUrl) -> Option<Capture> {
+async fn fetch(network: &Network, url: &PageUrl) -> Result<Capture, Cause> {
     let robots = match network.known_robots(url.site()) {
         Some(robots) => robots,
-        None => network.fetch_robots(url).await.ok()?,
+        None => network.fetch_robots(url).await.map_err(|setback| setback.cause)?,
     };
-    robots.decide(url.path_and_query()).is_allowed.then_some(())?;
-    network.get(url, &Ask { most_bytes: MOST_BYTES, ..Ask::default() }).await.ok().map(|(capture, _)| capture)
+    robots.decide(url.path_and_query()).is_allowed.then_some(()).ok_or(Reason::RobotsDisallowed)?;
+    network.get(url, &Ask { most_bytes: MOST_BYTES, ..Ask::default() }).await.map(|(capture, _)| capture)
 }

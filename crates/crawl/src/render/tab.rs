@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use souluo_extract::{MAX_PAGE_BYTES, decoded_body};
-use souluo_model::{Capture, PageUrl};
+use souluo_model::{Capture, Cause, PageUrl};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until, timeout};
 
@@ -24,12 +24,13 @@ const MOST_REQUESTS: usize = 200;
 /// Enough to pass a page's own rules on across origins. Others describe a transfer that we have undone.
 const PASSED_HEADERS: &[&str] = &["content-type", "access-control-allow-origin", "access-control-allow-credentials"];
 
+/// The HTML, and whether none of the page's requests met a passing failure.
 pub async fn render(
     browser: &Arc<Browser>,
     page: &Capture,
     network: &Arc<Network>,
     resources: &Arc<Resources>,
-) -> Option<String> {
+) -> Option<(String, bool)> {
     // A context of its own keeps one page's storage and cookies from the next.
     let context = timeout(LONGEST_TAB, browser.call(None, "Target.createBrowserContext", json!({}))).await.ok()??;
     let html = timeout(LONGEST_TAB, async {
@@ -69,13 +70,13 @@ impl Tab<'_> {
         reply.pointer_mut("/result/value").map(Value::take)
     }
 
-    async fn load(&self) -> Option<String> {
+    async fn load(&self) -> Option<(String, bool)> {
         let mut events = self.browser.events(self.session);
         self.tell("Page.enable", json!({}));
         self.browser.call(Some(self.session), "Fetch.enable", json!({})).await?;
         self.tell("Page.navigate", json!({"url": self.page.url}));
         let (mut fetches, mut requests, mut has_loaded, mut patience) = (JoinSet::new(), 0, false, QUIET);
-        let deadline = Instant::now() + LONGEST_LOAD;
+        let (deadline, mut is_whole) = (Instant::now() + LONGEST_LOAD, true);
         loop {
             tokio::select! {
                 event = events.recv() => {
@@ -85,7 +86,7 @@ impl Tab<'_> {
                         "Fetch.requestPaused" if requests == 0 => self.answer(&parameters["requestId"], Some(self.page)),
                         "Fetch.requestPaused" if parameters["resourceType"] == "Document" && parameters["frameId"] == *self.frame => {
                             match self.page.url.join(parameters["request"]["url"].as_str()?) {
-                                Ok(target) if target != self.page.url => return Some(redirect_page(&target)),
+                                Ok(target) if target != self.page.url => return Some((redirect_page(&target), is_whole)),
                                 _ => self.answer(&parameters["requestId"], None),
                             }
                         }
@@ -96,7 +97,13 @@ impl Tab<'_> {
                     }
                     requests += usize::from(event["method"] == "Fetch.requestPaused");
                 }
-                Some(Ok((request, resource))) = fetches.join_next() => self.answer(&request, resource.as_ref()),
+                Some(Ok((request, resource))) = fetches.join_next() => {
+                    is_whole &= match &resource {
+                        Ok(capture) => capture.status < 500 && capture.status != 429,
+                        Err(cause) => !cause.reason.is_transient(),
+                    };
+                    self.answer(&request, resource.as_ref().ok());
+                }
                 () = tokio::time::sleep(patience), if has_loaded && fetches.is_empty() => {
                     let characters = self.evaluate("document.body?.innerText.length").await.and_then(|length| length.as_u64());
                     if patience == QUIET_WHILE_EMPTY || characters >= Some(EMPTY_CHARACTERS) {
@@ -111,13 +118,13 @@ impl Tab<'_> {
             .evaluate(&format!("document.documentElement.outerHTML.slice(0, {}).toWellFormed()", MAX_PAGE_BYTES / 3))
             .await?
         {
-            Value::String(html) => Some(format!("<!doctype html>\n{html}")),
+            Value::String(html) => Some((format!("<!doctype html>\n{html}"), is_whole && fetches.is_empty())),
             _ => None,
         }
     }
 
     /// Only what can add text or links is loaded, and only by GET. Frames are crawled as pages of their own.
-    fn fetch(&self, paused: &Value, requests: usize, fetches: &mut JoinSet<(Value, Option<Capture>)>) {
+    fn fetch(&self, paused: &Value, requests: usize, fetches: &mut JoinSet<(Value, Result<Capture, Cause>)>) {
         let kind = paused["resourceType"].as_str().unwrap_or_default();
         let is_shared = matches!(kind, "Script" | "Stylesheet");
         let is_wanted = (is_shared || matches!(kind, "XHR" | "Fetch"))

@@ -3,3 +3,4 @@
 mod driver;
 mod freshness;
 mod order;
+mod upkeep;

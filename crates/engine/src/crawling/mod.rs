@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use souluo_crawl::{Dispatcher, Event, Frontier, SiteSettings, Summary, Verdict};
 use souluo_model::{Cause, PageUrl, Reason, Timestamp};
 use souluo_store::{Activity, Page};
-pub use submissions::{KeyProof, Submission};
+pub use submissions::KeyProof;
 
 use crate::write::Writer;
 use crate::{Control, Engine, Error, Progress, Result};
@@ -41,6 +41,11 @@ pub struct CrawlReport {
     pub waiting: u64,
     pub seeds: usize,
     pub failed_seeds: Vec<(PageUrl, Cause)>,
+    /// New seeds that look mistyped, and are not remembered.
+    pub forgotten_seeds: Vec<PageUrl>,
+    /// Patterns without a `*` that matched no URL.
+    pub unmatched_patterns: Vec<String>,
+    pub has_only_folders: bool,
     /// Whether any request was made or refused.
     pub has_tried: bool,
     pub reached_max_pages: bool,
@@ -57,7 +62,7 @@ pub enum Until<'a> {
 enum Message {
     Event(Event),
     Visit(Box<Visit>),
-    KeyFetched { proof: KeyProof, is_valid: bool },
+    KeyFetched { proof: KeyProof, file: std::result::Result<String, Cause> },
 }
 
 pub struct Crawler<'a> {
@@ -73,6 +78,8 @@ pub struct Crawler<'a> {
     visits: u64,
     /// Requests that count towards `max_pages`.
     page_requests: u64,
+    /// Whether an order has come in since the last summary.
+    owes_report: bool,
 }
 
 impl<'a> Crawler<'a> {
@@ -89,10 +96,13 @@ impl<'a> Crawler<'a> {
             started: Instant::now(),
             visits: 0,
             page_requests: 0,
+            owes_report: false,
         })
     }
 
     pub fn run(mut self, order: &CrawlOrder, until: Until) -> Result<CrawlReport> {
+        let remembered: foldhash::HashSet<_> = self.frontier.seeds().map(PageUrl::id).collect();
+        let new_seeds: Vec<_> = order.seeds.iter().filter(|seed| !remembered.contains(&seed.id())).cloned().collect();
         self.take_order(order)?;
         if self.frontier.seeds().next().is_none() && matches!(until, Until::Done) {
             return Err(Error::NoSeeds);
@@ -120,6 +130,13 @@ impl<'a> Crawler<'a> {
         self.steer(&mut dispatcher, order, matches!(until, Until::Done))?;
         drop(dispatcher);
 
+        // `start` keeps its seeds: it may have come up before the network did.
+        let forgotten_seeds = match until {
+            Until::Done if !self.control.is_stopped() => {
+                self.frontier.forget_unreached(&self.writer.catalog, &new_seeds)?
+            }
+            _ => Vec::new(),
+        };
         self.frontier.flush(&self.writer.catalog)?;
         if !self.control.is_stopped() && self.writer.has_unlearnt()? {
             self.learn()?;
@@ -130,10 +147,11 @@ impl<'a> Crawler<'a> {
         } else {
             self.writer.close()?;
         }
-        Ok(CrawlReport { took: self.started.elapsed(), ..report })
+        Ok(CrawlReport { took: self.started.elapsed(), forgotten_seeds, ..report })
     }
 
     fn take_order(&mut self, order: &CrawlOrder) -> Result<()> {
+        self.owes_report = true;
         Ok(self.frontier.add_seeds(
             &self.writer.catalog,
             &order.seeds,
@@ -170,15 +188,14 @@ impl<'a> Crawler<'a> {
             if is_done && has_ticked && reported_visits < self.visits {
                 self.settle()?;
                 // Later rounds are a page or two, all day long.
-                if reported_visits == 0 {
+                if std::mem::take(&mut self.owes_report) {
                     self.control.report(Progress::CaughtUp(&self.report(order)?));
                 }
                 reported_visits = self.visits;
             }
             if has_ticked {
-                if !is_done {
-                    self.control.report(Progress::Crawling { fetched: self.visits, waiting: self.frontier.waiting() });
-                }
+                let crawling = Progress::Crawling { fetched: self.visits, waiting: self.frontier.waiting() };
+                self.control.report(if is_done { Progress::Idle } else { crawling });
                 next_tick = Instant::now() + if is_done { IDLE_TICK } else { BUSY_TICK };
             }
             let first = self.mailbox.1.recv_deadline(next_tick).ok();
@@ -188,7 +205,7 @@ impl<'a> Crawler<'a> {
                         dispatcher.handle(event, &mut self.frontier, &self.writer.catalog, Timestamp::now())?
                     }
                     Message::Visit(visit) => self.record(*visit)?,
-                    Message::KeyFetched { proof, is_valid } => self.submissions.learn(proof, is_valid),
+                    Message::KeyFetched { proof, file } => self.submissions.learn(proof, file),
                 }
             }
         }
@@ -236,6 +253,9 @@ impl<'a> Crawler<'a> {
             waiting: self.frontier.waiting(),
             seeds: seeds.len(),
             failed_seeds,
+            forgotten_seeds: Vec::new(),
+            unmatched_patterns: self.frontier.unmatched_patterns(),
+            has_only_folders: !seeds.is_empty() && seeds.iter().all(|seed| seed.is_file()),
             has_tried: self.visits > 0,
             reached_max_pages: self.has_reached_max_pages(),
             was_interrupted: self.control.is_stopped(),

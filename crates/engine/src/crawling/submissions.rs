@@ -5,24 +5,22 @@ use std::time::{Duration, Instant};
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use souluo_crawl::Dispatcher;
-use souluo_model::{PageUrl, SiteId, Timestamp};
+use souluo_model::{Cause, PageUrl, SiteId, Timestamp};
+use souluo_store::Submission;
 
 use super::{Crawler, Message};
 use crate::Result;
 
-const TAKEN_AT_ONCE: u32 = 200;
+const TAKEN_AT_ONCE: usize = 200;
 /// How long the verdict on a key stands.
 const VALID_FOR: Duration = Duration::from_secs(3600);
 const INVALID_FOR: Duration = Duration::from_secs(30);
 /// Anyone can make up keys, and each costs the site a request. So a site gets one such request in this time.
 const GAP_BETWEEN_KEYS: Duration = Duration::from_secs(2);
-
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Submission {
-    pub urls: Vec<PageUrl>,
-    /// `None` if a token has shown already that the site's owner sent them.
-    pub proof: Option<KeyProof>,
-}
+/// The waits before a key file that could not be reached is tried again. `crawl` stays for the first.
+const RETRIES: [Duration; 3] = [GAP_BETWEEN_KEYS, Duration::from_secs(60), Duration::from_secs(600)];
+/// Each `crawl` starts those retries afresh, so age must end them too.
+const RETRIED_FOR: Duration = Duration::from_secs(86_400);
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct KeyProof {
@@ -30,65 +28,107 @@ pub struct KeyProof {
     pub location: PageUrl,
 }
 
+#[derive(Clone, Copy)]
+enum Key {
+    Fetching { failures: usize },
+    Unreachable { failures: usize, retry: Instant },
+    Judged { is_valid: bool, until: Instant },
+}
+
 #[derive(Default)]
 pub struct Pending {
-    /// `None` while the key is being fetched; then the verdict, and until when it stands.
-    keys: HashMap<KeyProof, Option<(bool, Instant)>>,
+    keys: HashMap<KeyProof, Key>,
     last_asked: HashMap<SiteId, Instant>,
     has_waiting: bool,
 }
 
 impl Pending {
+    /// Whether any submission is about to be decided.
     pub fn is_busy(&self) -> bool {
         self.has_waiting
     }
 
-    pub fn learn(&mut self, proof: KeyProof, is_valid: bool) {
-        self.keys.insert(proof, Some((is_valid, Instant::now() + if is_valid { VALID_FOR } else { INVALID_FOR })));
+    pub fn learn(&mut self, proof: KeyProof, file: std::result::Result<String, Cause>) {
+        let failures = if let Some(Key::Fetching { failures }) = self.keys.get(&proof) { *failures } else { 0 };
+        let key = match (&file, RETRIES.get(failures)) {
+            (Err(cause), Some(&wait)) if cause.reason.is_transient() => {
+                Key::Unreachable { failures: failures + 1, retry: Instant::now() + wait }
+            }
+            _ => {
+                let is_valid = file.is_ok_and(|text| text.trim_start_matches('\u{feff}').trim() == proof.key);
+                Key::Judged { is_valid, until: Instant::now() + if is_valid { VALID_FOR } else { INVALID_FOR } }
+            }
+        };
+        self.keys.insert(proof, key);
+    }
+
+    fn forget_old(&mut self) {
+        self.keys.retain(|_, key| match *key {
+            Key::Fetching { .. } => true,
+            Key::Unreachable { retry, .. } => retry.elapsed() < VALID_FOR,
+            Key::Judged { until, .. } => until > Instant::now(),
+        });
+        self.last_asked.retain(|_, time| time.elapsed() < GAP_BETWEEN_KEYS);
     }
 }
 
 impl Crawler<'_> {
     pub(super) fn take_submissions(&mut self, dispatcher: &Dispatcher) -> Result<()> {
-        let waiting = self.activity.submissions(TAKEN_AT_ONCE)?;
-        self.submissions.keys.retain(|_, verdict| verdict.is_none_or(|(_, until)| until > Instant::now()));
-        self.submissions.last_asked.retain(|_, time| time.elapsed() < GAP_BETWEEN_KEYS);
+        self.submissions.forget_old();
+        self.submissions.has_waiting = false;
         let mut decided = Vec::new();
-        for (id, content) in &waiting {
-            let Submission { urls, proof } =
-                serde_json::from_str(content).unwrap_or(Submission { urls: Vec::new(), proof: None });
-            let Some(is_valid) = proof.map_or(Some(true), |proof| self.verdict(proof, dispatcher)) else { continue };
-            for url in urls.iter().filter(|_| is_valid) {
+        for Submission { id, sent, proof } in self.activity.submissions()? {
+            let verdict = match proof.map(|proof| serde_json::from_str(&proof)) {
+                None => Some(true),
+                Some(Ok(proof)) => self.verdict(proof, sent, dispatcher),
+                Some(Err(_)) => Some(false),
+            };
+            let Some(is_valid) = verdict else { continue };
+            let urls = if is_valid { self.activity.submitted_urls(id)? } else { String::new() };
+            for url in urls.lines().filter_map(|line| PageUrl::parse(line).ok()) {
                 // A URL that the rules refuse is dropped, as a link to it would be.
-                let _ = self.frontier.submit(&self.writer.catalog, url, Timestamp::now())?;
+                let _ = self.frontier.submit(&self.writer.catalog, &url, Timestamp::now())?;
             }
-            decided.push(*id);
+            decided.push(id);
+            if decided.len() == TAKEN_AT_ONCE {
+                break;
+            }
         }
-        self.submissions.has_waiting = !waiting.is_empty();
         if !decided.is_empty() {
+            self.submissions.has_waiting = true;
             self.commit()?;
         }
         decided.into_iter().try_for_each(|id| Ok(self.activity.remove_submission(id)?))
     }
 
     /// `None` until the key file has been fetched.
-    fn verdict(&mut self, proof: KeyProof, dispatcher: &Dispatcher) -> Option<bool> {
-        if let Some(verdict) = self.submissions.keys.get(&proof) {
-            return verdict.map(|(is_valid, _)| is_valid);
-        }
+    fn verdict(&mut self, proof: KeyProof, sent: Timestamp, dispatcher: &Dispatcher) -> Option<bool> {
+        let pending = &mut self.submissions;
+        let failures = match pending.keys.get(&proof).copied() {
+            Some(Key::Judged { is_valid, .. }) => return Some(is_valid),
+            Some(Key::Fetching { .. }) => {
+                pending.has_waiting = true;
+                return None;
+            }
+            Some(Key::Unreachable { .. }) if Timestamp::now().since(sent) > RETRIED_FOR => return Some(false),
+            Some(Key::Unreachable { failures, retry }) if retry > Instant::now() => {
+                pending.has_waiting |= failures == 1;
+                return None;
+            }
+            Some(Key::Unreachable { failures, .. }) => failures,
+            None => 0,
+        };
         if self.frontier.rules().governing(&proof.location).is_none() {
             return Some(false);
         }
-        if let std::collections::hash_map::Entry::Vacant(turn) =
-            self.submissions.last_asked.entry(proof.location.site())
-        {
+        pending.has_waiting = true;
+        if let std::collections::hash_map::Entry::Vacant(turn) = pending.last_asked.entry(proof.location.site()) {
             turn.insert(Instant::now());
-            self.submissions.keys.insert(proof.clone(), None);
+            pending.keys.insert(proof.clone(), Key::Fetching { failures });
             let mailbox = self.mailbox.0.clone();
-            dispatcher.fetch_text(proof.location.clone(), move |text| {
-                let is_valid = text.is_some_and(|text| text.trim_start_matches('\u{feff}').trim() == proof.key);
+            dispatcher.fetch_key_file(proof.location.clone(), move |file| {
                 // Nobody listens once the crawl has ended.
-                let _ = mailbox.send(Message::KeyFetched { proof, is_valid });
+                let _ = mailbox.send(Message::KeyFetched { proof, file });
             });
         }
         None

@@ -52,7 +52,8 @@ impl Library {
             format_version: souluo_store::FORMAT_VERSION,
             ..Stats::default()
         };
-        for tally in catalog.tallies()? {
+        // An unknown URL is a guess at a sitemap that was wrong.
+        for tally in catalog.tallies()?.into_iter().filter(|tally| tally.status != Status::Unknown) {
             *stats.by_status.entry(tally.status).or_default() += tally.pages;
             match tally.reason {
                 _ if tally.status.is_searchable() => stats.pages += tally.pages,
@@ -65,5 +66,9 @@ impl Library {
 }
 
 fn bytes_in(folder: &Path) -> u64 {
-    souluo_crawl::files_in(folder).iter().filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len()).sum()
+    let bytes = |entry: std::fs::DirEntry| match entry.metadata() {
+        Ok(metadata) if metadata.is_dir() => bytes_in(&entry.path()),
+        metadata => metadata.map_or(0, |metadata| metadata.len()),
+    };
+    folder.read_dir().into_iter().flatten().flatten().map(bytes).sum()
 }

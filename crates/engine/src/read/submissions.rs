@@ -6,7 +6,7 @@ use souluo_store::Proposal;
 
 use super::{Library, lock};
 use crate::Result;
-use crate::crawling::{KeyProof, Submission};
+use crate::crawling::KeyProof;
 
 /// The limits of the two protocols.
 const MOST_INDEXNOW_URLS: usize = 10_000;
@@ -84,10 +84,14 @@ impl Submissions<'_> {
         if !is_on(&location, &host) || !urls.iter().all(is_covered) {
             return refuse(Refusal::Mismatched, "every URL must be on the host, at or below the key's location");
         }
-        if !self.is_crawled(&location)? {
+        let rules = self.rules()?;
+        if rules.governing(&location).is_none() {
             return refuse(Refusal::Forbidden, "this engine does not crawl that host");
         }
-        self.queue(&Submission { urls, proof: Some(KeyProof { key: key.to_owned(), location }) })
+        if rules.excludes(&location) {
+            return refuse(Refusal::Forbidden, "this engine's settings exclude the key's location");
+        }
+        self.queue(&host.0, Some(KeyProof { key: key.to_owned(), location }), &urls)
     }
 
     /// Baidu's push protocol: `lines` holds a URL each.
@@ -123,7 +127,7 @@ impl Submissions<'_> {
             return Ok(Err(Refusal::TooMany("over quota".to_owned())));
         };
         let pushed = Pushed { accepted: urls.len(), quota_left, ..pushed };
-        Ok(self.queue(&Submission { urls, proof: None })?.map(|()| pushed))
+        Ok(self.queue(&site.0, None, &urls)?.map(|()| pushed))
     }
 
     /// The site's token for [`Self::push`]. With `renew`, a new one replaces it.
@@ -131,7 +135,8 @@ impl Submissions<'_> {
         let Some((host, _)) = authority(site) else {
             return Ok(Err(Refusal::Malformed(format!("`{site}` is not a host name"))));
         };
-        if !web_url(&format!("https://{host}/")).map_or(Ok(false), |url| self.is_crawled(&url))? {
+        let rules = self.rules()?;
+        if web_url(&format!("https://{host}/")).is_none_or(|url| rules.governing(&url).is_none()) {
             return Ok(Err(Refusal::Forbidden(format!("{host} is not in the scope of any seed: crawl it first"))));
         }
         let activity = lock(&self.0.activity);
@@ -160,14 +165,15 @@ impl Submissions<'_> {
         Ok(lock(&self.0.activity).remove_proposal(url.as_str())?)
     }
 
-    fn is_crawled(&self, url: &PageUrl) -> Result<bool> {
+    fn rules(&self) -> Result<Rules> {
         let seeds = SeedRecord::all(&lock(&self.0.catalog))?;
-        Ok(Rules::new(&seeds, &self.0.engine.settings.crawl)?.governing(url).is_some())
+        Ok(Rules::new(&seeds, &self.0.engine.settings.crawl)?)
     }
 
-    fn queue(&self, submission: &Submission) -> Verdict<()> {
-        let content = serde_json::to_string(submission).expect("a submission is plain data");
-        let has_room = lock(&self.0.activity).add_submission(&content, Timestamp::now())?;
+    fn queue(&self, host: &str, proof: Option<KeyProof>, urls: &[PageUrl]) -> Verdict<()> {
+        let proof = proof.map(|proof| serde_json::to_string(&proof).expect("a proof is plain data"));
+        let urls = urls.iter().map(PageUrl::as_str).collect::<Vec<_>>().join("\n");
+        let has_room = lock(&self.0.activity).add_submission(host, proof.as_deref(), &urls, Timestamp::now())?;
         Ok(if has_room {
             Ok(())
         } else {

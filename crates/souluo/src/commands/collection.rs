@@ -13,6 +13,7 @@ use crate::console::{self, count, log};
 pub fn import(data: &Path, paths: Vec<PathBuf>, base_url: Option<&str>) -> Result<()> {
     let base_url = base_url
         .map(|text| PageUrl::parse(text).map_err(|why| WrongUsage(format!("--base-url `{text}` is not a URL: {why}"))));
+    let has_folder = paths.iter().any(|path| path.is_dir());
     let order = ImportOrder { paths, base_url: base_url.transpose()? };
     let report = match Engine::open_or_create(data)?.import(order, &*console::control()?) {
         Err(Error::Interrupted) => bail!("interrupted: the pages so far are kept, and importing again adds the rest"),
@@ -23,6 +24,10 @@ pub fn import(data: &Path, paths: Vec<PathBuf>, base_url: Option<&str>) -> Resul
     line.extend((report.other > 0).then(|| {
         format!("; not indexed: {} (redirects, errors, other types, noindex)", count(report.other, "record"))
     }));
+    if report.pages + report.known + report.other + report.problems.count == 0 {
+        line += ": ";
+        line += if has_folder { crate::summary::NO_READABLE_FILE } else { "the input holds no record of a page" };
+    }
     log(&(line + "."));
     fail_on(&report.problems, "could not be imported; the rest is kept")
 }

@@ -17,9 +17,20 @@ pub fn crawl(data: &Path, options: CrawlOptions) -> Result<()> {
     let seeds = seeds(&options)?;
     let mut engine =
         if seeds.is_empty() { Engine::open(data).map_err(no_seeds)? } else { Engine::open_or_create(data)? };
+    let for_this_run = [
+        ("--strategy", options.strategy.is_some()),
+        ("--connections", options.connections.is_some()),
+        ("--max-pages", options.max_pages.is_some()),
+    ];
     let order = order(&mut engine, &seeds, options)?;
     let Some(report) = engine.crawl(order, &*console::control()?)? else {
-        log("The running crawler has taken the seeds and options.");
+        for (option, _) in for_this_run.iter().filter(|(_, is_given)| *is_given) {
+            log(&format!("warning: {option} has no effect: the running crawler keeps its own"));
+        }
+        log(
+            "The running crawler has taken the seeds and their options, and is fetching them. The summary goes to its log; \
+             `souluo stats` and `souluo inspect URL` show how far it is.",
+        );
         return Ok(());
     };
     if report.reached_no_seed() {

@@ -134,7 +134,7 @@ fn bad_answers_cost_only_their_own_page() {
     ];
     assert_eq!(links[..6].iter().map(|path| souluo.state(&site.url(path))).collect::<Vec<_>>(), expected);
     assert!(souluo.inspect(&site.url("/forbidden"))["reason"].as_str().unwrap().contains("HTTP 403"));
-    // The seed, its six links, and the guess at a sitemap.
+    // The seed and its six links. The wrong guess at a sitemap is not counted.
     assert_eq!(
         souluo.json(&["stats"])["by_status"]
             .as_object()
@@ -142,7 +142,7 @@ fn bad_answers_cost_only_their_own_page() {
             .values()
             .filter_map(|count| count.as_u64())
             .sum::<u64>(),
-        8
+        7
     );
 }
 

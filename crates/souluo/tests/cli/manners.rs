@@ -139,3 +139,16 @@ fn the_robots_command_names_the_deciding_rule() {
     );
     assert!(souluo.run(&["robots", "robots.txt", "/内部", "--agent", "baiduspider"]).output.starts_with("allowed"));
 }
+
+#[test]
+fn retry_after_on_robots_txt_holds() {
+    let (site, tries) = (Site::start(), AtomicUsize::new(0));
+    site.handle("*", any_page).handle("/robots.txt", move |_| {
+        Reply::status(503).header("Retry-After", if tries.fetch_add(1, Ordering::Relaxed) == 0 { "2" } else { "7200" })
+    });
+    let souluo = Souluo::new();
+    souluo.fails(&["crawl", &site.url("/")], 1, &["HTTP 503"]);
+    souluo.run(&["crawl"]);
+    let requests = site.requests();
+    assert!(requests.len() == 2 && requests[1].time - requests[0].time >= Duration::from_secs(2), "{requests:?}");
+}

@@ -69,3 +69,26 @@ fn no_browser_outlives_an_interrupted_or_killed_crawl() {
         wait_for("the browser to end", || browsers() == 0);
     }
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_failed_rendering_keeps_the_earlier_one() {
+    let site = Site::start();
+    let script = "fetch('/data').then(reply => reply.text()).then(text => document.body.innerHTML = text)";
+    site.serve("/", format!("<title>应用</title><script>{script}</script>"));
+    site.serve("/data", Reply::typed("text/plain", Prose::new(1).chinese(5) + "scripted"));
+    let souluo = Souluo::crawled(&site, &["--render"]);
+    site.serve("/data", Reply::status(503));
+    souluo.attempt(&["crawl", "--refresh"]);
+    assert_eq!((souluo.urls("scripted").len(), souluo.state(&site.url("/")).as_str()), (1, "indexed unreadable"));
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_script_that_failed_is_fetched_again_for_the_next_page() {
+    let site = Site::start();
+    site.serve("/", page("首页", "", &["/next"]) + "<script src=/app.js></script>");
+    site.serve("/next", "<title>应用</title><script src=/app.js></script>").serve("/app.js", Reply::status(503));
+    Souluo::crawled(&site, &["--render"]);
+    assert_eq!(site.count("/app.js"), 2);
+}

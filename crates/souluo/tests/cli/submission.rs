@@ -1,9 +1,11 @@
 //! IndexNow, the push API, and the add-a-site form.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use serde_json::json;
 use souluo_testkit::{Reply, Site, page, wait_for};
 
-use crate::support::{Souluo, any_page, escaped};
+use crate::support::{Server, Souluo, any_page, escaped};
 
 const KEY: &str = "a1b2c3d4-e5f6";
 
@@ -79,4 +81,46 @@ fn a_proposed_site_waits_for_approval_and_gains_no_private_address_by_it() {
     souluo.write("data/souluo.toml", "allow-net = ['127.0.0.0/8']");
     souluo.run(&["crawl"]);
     assert_eq!((souluo.pages(), unwanted.paths().len()), (1, 0));
+}
+
+fn submit(server: &Server, site: &Site, key_path: &str) -> u16 {
+    let body = json!({"host": site.address.to_string(), "key": KEY, "keyLocation": site.url(key_path), "urlList": [site.url("/new")]});
+    server.request("POST", "/indexnow", &[], &body.to_string()).status
+}
+
+#[test]
+fn a_key_file_gets_no_credentials_and_keeps_to_exclude() {
+    let site = Site::start();
+    site.handle("*", any_page).serve("/key.txt", Reply::redirect(302, "/logout"));
+    let souluo = Souluo::with_settings("cookie = 'session=1'\nexclude = ['*logout*']");
+    souluo.run(&["crawl", &site.url("/")]);
+    let server = souluo.serve(&["serve"]);
+    assert_eq!(["/logout", "/key.txt"].map(|path| submit(&server, &site, path)), [403, 202]);
+    souluo.run(&["crawl"]);
+    let has_cookie = |path| {
+        site.requests().iter().find(|request| request.path == path).map(|request| request.header("cookie").is_some())
+    };
+    assert_eq!(["/", "/key.txt", "/logout", "/new"].map(has_cookie), [Some(true), Some(false), None, None]);
+}
+
+#[test]
+fn a_key_file_that_fails_once_is_tried_again() {
+    let (site, has_failed) = (Site::start(), AtomicBool::new(false));
+    site.handle("*", any_page).handle("/key.txt", move |_| match has_failed.swap(true, Ordering::Relaxed) {
+        false => Reply::status(503),
+        true => Reply::typed("text/plain", KEY),
+    });
+    let souluo = Souluo::crawled(&site, &[]);
+    assert_eq!(submit(&souluo.serve(&["serve"]), &site, "/key.txt"), 202);
+    souluo.run(&["crawl"]);
+    assert_eq!(souluo.state(&site.url("/new")), "indexed");
+}
+
+#[test]
+fn unchecked_submissions_for_one_host_leave_room_for_others() {
+    let (site, other, souluo) = (Site::start(), Site::start(), Souluo::new());
+    souluo.run(&["crawl", &site.handle("/", any_page).url("/"), &other.handle("/", any_page).url("/")]);
+    let server = souluo.serve(&["serve"]);
+    (0..100).for_each(|_| assert_eq!(submit(&server, &site, "/key.txt"), 202));
+    assert_eq!([&site, &other].map(|site| submit(&server, site, "/key.txt")), [429, 202]);
 }

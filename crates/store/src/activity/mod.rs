@@ -9,7 +9,7 @@ use std::path::Path;
 
 pub use jobs::JobState;
 use souluo_model::PageId;
-pub use submissions::Proposal;
+pub use submissions::{Proposal, Submission};
 
 use crate::Result;
 use crate::database::{Database, params};

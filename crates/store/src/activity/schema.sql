@@ -2,7 +2,8 @@ CREATE TABLE jobs (id BIGINT PRIMARY KEY, sent BIGINT NOT NULL, request TEXT NOT
 
 CREATE TABLE shown (page BIGINT PRIMARY KEY, times BIGINT NOT NULL);
 
-CREATE TABLE submissions (id BIGINT PRIMARY KEY, sent BIGINT NOT NULL, content TEXT NOT NULL);
+-- The proof is NULL if a token has shown already that the site's owner sent the URLs.
+CREATE TABLE submissions (id BIGINT PRIMARY KEY, sent BIGINT NOT NULL, host TEXT NOT NULL, proof TEXT, urls TEXT NOT NULL);
 
 CREATE TABLE push_tokens (host TEXT PRIMARY KEY, token TEXT NOT NULL, day BIGINT NOT NULL, used BIGINT NOT NULL);
 

@@ -7,9 +7,12 @@ use crate::Result;
 use crate::database::params;
 use crate::folder::random_token;
 
-/// Anyone can send these, so what waits is bounded.
+/// Anyone can send these, so what waits is bounded. Those with a token have as much room again.
 const MOST_SUBMISSIONS: u32 = 2000;
 const MOST_SUBMITTED_BYTES: u32 = 64 << 20;
+/// Made-up keys for one host must not use up the room of all others.
+const MOST_UNPROVEN_PER_HOST: u32 = 100;
+const MOST_UNPROVEN_BYTES_PER_HOST: u32 = 4 << 20;
 const MOST_PROPOSALS: u32 = 1000;
 
 /// A site that waits for the operator's approval.
@@ -20,18 +23,46 @@ pub struct Proposal {
     pub note: String,
 }
 
+/// A submission without its URLs, which are not worth reading until its proof holds.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Submission {
+    pub id: u64,
+    pub sent: Timestamp,
+    pub proof: Option<String>,
+}
+
 impl Activity {
     /// Returns false if too many wait already.
-    pub fn add_submission(&self, content: &str, now: Timestamp) -> Result<bool> {
-        let insert = "INSERT INTO submissions SELECT $1, $2, $3
-                      WHERE (SELECT COUNT(*) < $4 AND COALESCE(SUM(OCTET_LENGTH(content)), 0) < $5 FROM submissions)";
-        Ok(self.database.execute(insert, params![new_id(), now, content, MOST_SUBMISSIONS, MOST_SUBMITTED_BYTES])? > 0)
+    pub fn add_submission(&self, host: &str, proof: Option<&str>, urls: &str, now: Timestamp) -> Result<bool> {
+        let insert = "INSERT INTO submissions SELECT $1, $2, $3, $4, $5
+            WHERE (SELECT COUNT(*) < $6 AND COALESCE(SUM(OCTET_LENGTH(urls)), 0) < $7
+                   FROM submissions WHERE (proof IS NULL) = ($4 IS NULL))
+              AND ($4 IS NULL OR (SELECT COUNT(*) < $8 AND COALESCE(SUM(OCTET_LENGTH(urls)), 0) < $9
+                                  FROM submissions WHERE host = $3 AND proof IS NOT NULL))";
+        let values = params![
+            new_id(),
+            now,
+            host,
+            proof,
+            urls,
+            MOST_SUBMISSIONS,
+            MOST_SUBMITTED_BYTES,
+            MOST_UNPROVEN_PER_HOST,
+            MOST_UNPROVEN_BYTES_PER_HOST
+        ];
+        Ok(self.database.execute(insert, values)? > 0)
     }
 
-    /// The oldest, with their ids.
-    pub fn submissions(&self, limit: u32) -> Result<Vec<(u64, String)>> {
-        let select = "SELECT id, content FROM submissions ORDER BY sent LIMIT $1";
-        self.database.all(select, params![limit], |row| Ok((row.unsigned()?, row.next()?)))
+    /// The oldest first.
+    pub fn submissions(&self) -> Result<Vec<Submission>> {
+        self.database.all("SELECT id, sent, proof FROM submissions ORDER BY sent", &[], |row| {
+            Ok(Submission { id: row.unsigned()?, sent: Timestamp(row.next()?), proof: row.next()? })
+        })
+    }
+
+    pub fn submitted_urls(&self, id: u64) -> Result<String> {
+        let select = "SELECT urls FROM submissions WHERE id = $1";
+        self.database.one(select, params![id], |row| row.next()).map(Option::unwrap_or_default)
     }
 
     pub fn remove_submission(&self, id: u64) -> Result<()> {

@@ -81,6 +81,24 @@ impl Catalog {
         self.set_number("rules_mark", mark)
     }
 
+    /// The code of the strategy that the waiting pages are ordered by.
+    pub fn strategy(&self) -> Result<Option<u64>> {
+        self.number("strategy")
+    }
+
+    pub fn set_strategy(&self, code: u64) -> Result<()> {
+        self.set_number("strategy", code)
+    }
+
+    /// When every page was last made due.
+    pub fn refreshed(&self) -> Result<Option<Timestamp>> {
+        Ok(self.number("refreshed")?.map(|time| Timestamp(time.cast_signed())))
+    }
+
+    pub fn set_refreshed(&self, time: Timestamp) -> Result<()> {
+        self.set_number("refreshed", time.0.cast_unsigned())
+    }
+
     /// A number above all that have ordered the frontier so far.
     pub fn arrivals(&self) -> Result<u64> {
         self.number("arrivals").map(Option::unwrap_or_default)
@@ -116,9 +134,10 @@ impl Catalog {
         self.database.one(select, &[], |row| row.optional_time()).map(Option::flatten)
     }
 
-    /// Up to `limit` of the pages that the crawler knows, in the order of their ids, after `after`.
-    pub fn planned(&self, after: Option<PageId>, limit: usize) -> Result<Vec<Page>> {
-        let select = format!("SELECT {COLUMNS} FROM pages WHERE id > $1 AND plan IS NOT NULL ORDER BY id LIMIT $2");
+    /// Up to `limit` of the pages that the crawler knows and that wait, or else that do not, by id after `after`.
+    pub fn planned(&self, are_waiting: bool, after: Option<PageId>, limit: usize) -> Result<Vec<Page>> {
+        let wanted = if are_waiting { "priority IS NOT NULL" } else { "priority IS NULL AND plan IS NOT NULL" };
+        let select = format!("SELECT {COLUMNS} FROM pages WHERE id > $1 AND {wanted} ORDER BY id LIMIT $2");
         let after = after.map_or(i64::MIN, |id| id.0.cast_signed());
         self.database.all(&select, params![after, limit as u64], read_page)
     }

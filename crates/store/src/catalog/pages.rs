@@ -88,7 +88,11 @@ impl Catalog {
     }
 
     pub fn tallies(&self) -> Result<Vec<Tally>> {
-        let select = "SELECT status, reason, COUNT(*) FROM pages GROUP BY status, reason ORDER BY status, reason";
+        // Queued pages are not in `pages_by_status`: they are the rest.
+        let select = "WITH counted AS (SELECT status, reason, COUNT(*) AS n FROM pages WHERE status <> 1 GROUP BY status, reason),
+                           queued AS MATERIALIZED (SELECT (SELECT COUNT(*) FROM pages) - COALESCE(SUM(n), 0) AS n FROM counted)
+                      SELECT status, reason, n FROM counted UNION ALL SELECT 1, NULL, n FROM queued WHERE n > 0
+                      ORDER BY status, reason";
         self.database.all(select, &[], |row| {
             Ok(Tally {
                 status: row.coded(Status::from_code)?,
@@ -100,7 +104,7 @@ impl Catalog {
 
     /// The number of origins with a searchable page.
     pub fn searchable_sites(&self) -> Result<u64> {
-        let select = "SELECT COUNT(DISTINCT site) FROM pages WHERE status IN ($1, $2)";
+        let select = "SELECT COUNT(DISTINCT site) FROM pages WHERE status <> 1 AND status IN ($1, $2)";
         let statuses = params![Status::Indexed.code(), Status::Duplicate.code()];
         self.database.one(select, statuses, |row| row.unsigned()).map(Option::unwrap_or_default)
     }

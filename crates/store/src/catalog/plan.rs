@@ -60,8 +60,10 @@ pub struct Plan {
     pub barren: u8,
     /// Failed visits in a row.
     pub failures: u8,
-    /// Set once a sitemap has claimed a change that was none.
-    pub doubts_listings: bool,
+    /// Visits in a row that a sitemap or feed called for, and that found no change.
+    pub false_alarms: u8,
+    /// The end of the time in which a sitemap or feed says that the page changes, while that lies ahead.
+    pub listed_until: Option<Timestamp>,
     /// Estimated link rank, as a multiple of the average page's.
     pub weight: f32,
     /// The priority that a sitemap gives it, from 0 to 1.
@@ -98,7 +100,8 @@ impl Plan {
             hops: 0,
             barren: 0,
             failures: 0,
-            doubts_listings: false,
+            false_alarms: 0,
+            listed_until: None,
             weight: 0.0,
             hint: 0.5,
             history: History::default(),
@@ -113,11 +116,12 @@ impl Plan {
         let History { confirmed, gist, revisits, changes, days } = self.history;
         let mut bytes = Vec::with_capacity(PACKED_BYTES);
         bytes.extend([self.policy.code(), self.role.code(), self.source.code(), self.kind.code()]);
-        bytes.extend([self.hops, self.barren, self.failures, self.doubts_listings.into()]);
+        bytes.extend([self.hops, self.barren, self.failures, self.false_alarms]);
         bytes.extend([self.depth, self.weight.to_bits(), self.hint.to_bits()].map(u32::to_le_bytes).as_flattened());
         bytes.extend([confirmed.map_or(0, |time| time.0), gist.cast_signed()].map(i64::to_le_bytes).as_flattened());
         bytes.extend([revisits, changes, days, self.shown].map(f32::to_le_bytes).as_flattened());
-        bytes.extend(self.shown_at.0.to_le_bytes());
+        bytes
+            .extend([self.shown_at.0, self.listed_until.map_or(0, |time| time.0)].map(i64::to_le_bytes).as_flattened());
         bytes.truncate(bytes.iter().rposition(|&byte| byte != 0).map_or(1, |last| last + 1));
         bytes
     }
@@ -137,7 +141,8 @@ impl Plan {
             hops: bytes[4],
             barren: bytes[5],
             failures: bytes[6],
-            doubts_listings: bytes[7] != 0,
+            false_alarms: bytes[7],
+            listed_until: Some(Timestamp(long(60))).filter(|time| time.0 != 0),
             depth: float(8).to_bits(),
             weight: float(12),
             hint: float(16),
@@ -154,7 +159,7 @@ impl Plan {
     }
 }
 
-const PACKED_BYTES: usize = 60;
+const PACKED_BYTES: usize = 68;
 
 #[cfg(test)]
 mod tests {
@@ -169,7 +174,8 @@ mod tests {
             hops: 1,
             barren: 2,
             failures: 3,
-            doubts_listings: true,
+            false_alarms: 1,
+            listed_until: Some(Timestamp(9)),
             weight: 4.0,
             history,
             shown: 6.0,

@@ -58,6 +58,9 @@ CREATE TABLE pages (
 CREATE INDEX pages_waiting ON pages (site, priority, id) WHERE priority IS NOT NULL;
 CREATE INDEX pages_scheduled ON pages (next_visit) WHERE priority IS NULL AND next_visit IS NOT NULL;
 
+-- For counting. Queued pages (status 1) are left out: they are the most numerous, and the most often written.
+CREATE INDEX pages_by_status ON pages (status, reason, site) WHERE status <> 1;
+
 CREATE TABLE links (page BIGINT PRIMARY KEY, packed BLOB NOT NULL);
 
 CREATE TABLE anchors (page BIGINT PRIMARY KEY, revision BIGINT NOT NULL, packed BLOB NOT NULL);
