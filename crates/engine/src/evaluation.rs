@@ -8,9 +8,9 @@ use foldhash::HashMap;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use souluo_model::{PageId, PageUrl};
-use souluo_search::{Request, Rules};
+use souluo_search::{Request, Searcher};
 
-use crate::{Control, Engine, Error, ImportOrder, Library, Result, as_utf8, rules};
+use crate::{Control, Engine, Error, ImportOrder, Result, as_utf8, rules};
 
 const CUTOFF: usize = 10;
 const RECALL_CUTOFF: usize = 100;
@@ -21,6 +21,8 @@ pub struct Evaluation {
     /// The file of ranking rules, unless they are the data folder's own.
     pub ranking: Option<PathBuf>,
     pub queries: usize,
+    /// Judgements of relevant pages that the index does not have.
+    pub unindexed: usize,
     #[serde(rename = "ndcg@10")]
     pub ndcg: f64,
     #[serde(rename = "mrr@10")]
@@ -65,7 +67,11 @@ pub fn evaluate(data: &Path, folder: &Path, rankings: &[PathBuf], control: &Cont
     let engine = corpus.map_or_else(|| Engine::open(data), |corpus| index(&corpus, scratch.path(), control))?;
     let (library, mut first, mut evaluations) = (engine.library(control)?, None, Vec::new());
     for (ranking, rules) in settings {
-        let scores = measure(&library, rules, &judged, control)?;
+        let searcher = library.searcher_with(rules);
+        let pages = judged.iter().flat_map(|judged| judged.grades.keys());
+        let unindexed =
+            pages.filter(|&&page| searcher.snapshot().find(souluo_index::Key::Page(page)).is_none()).count();
+        let scores = measure(&searcher, &judged, control)?;
         let mean = |of: usize| scores.iter().map(|score| score[of]).sum::<f64>() / scores.len() as f64;
         let first = first.get_or_insert_with(|| scores.clone());
         let count =
@@ -74,6 +80,7 @@ pub fn evaluate(data: &Path, folder: &Path, rankings: &[PathBuf], control: &Cont
         evaluations.push(Evaluation {
             ranking,
             queries: scores.len(),
+            unindexed,
             ndcg: mean(0),
             reciprocal_rank: mean(1),
             recall: mean(2),
@@ -85,8 +92,7 @@ pub fn evaluate(data: &Path, folder: &Path, rankings: &[PathBuf], control: &Cont
 }
 
 /// Per query: nDCG, reciprocal rank and recall.
-fn measure(library: &Library, rules: Rules, judged: &[Judged], control: &Control) -> Result<Vec<[f64; 3]>> {
-    let searcher = library.searcher_with(rules);
+fn measure(searcher: &Searcher, judged: &[Judged], control: &Control) -> Result<Vec<[f64; 3]>> {
     let gain = |grades: &[f64]| {
         grades.iter().take(CUTOFF).zip(2u32..).map(|(grade, place)| grade / f64::from(place).log2()).sum::<f64>()
     };
@@ -158,8 +164,12 @@ fn read_judgements(folder: &Path, has_corpus: bool) -> Result<Vec<Judged>> {
         };
         let grade = record.get(2).ok_or_else(|| failed("a query, a page and a grade are needed, with tabs between"))?;
         let grade = match grade.parse::<f64>().ok().filter(|grade| grade.is_finite()) {
-            None if number == 0 => continue,
-            grade => grade.ok_or_else(|| failed("the grade is not a number"))?,
+            None if number == 0 && record[0].to_lowercase().starts_with('q') && !texts.contains_key(&record[0]) => {
+                continue;
+            }
+            grade => {
+                grade.ok_or_else(|| failed("the columns are query-id, corpus-id and score, and a score is a number"))?
+            }
         };
         let url = if has_corpus { url_of(&record[1]) } else { record[1].to_owned() };
         let page = PageUrl::parse(&url).map_err(|_| failed("without a corpus.jsonl, pages are named by their URLs"))?;

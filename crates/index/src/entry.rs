@@ -112,7 +112,7 @@ impl Entry {
         if page.is_private {
             entry.list(List::Tags).push_str(&format!("{PRIVATE_TAG} "));
         } else if (1..=LONGEST_COMPLETION).contains(&page.title.len()) {
-            entry.list(List::Tags).push_str(&(title_tag(page.title) + " "));
+            entry.list(List::Tags).extend([page.title, unnumbered(page.title)].map(|title| title_tag(title) + " "));
         }
         if !page.category.is_empty() {
             entry.list(List::Tags).push_str(&(category_tag(page.category) + " "));
@@ -174,6 +174,17 @@ pub fn front_page_term(word: &str) -> String {
 
 /// In bytes. A longer title is not offered as a completion.
 const LONGEST_COMPLETION: usize = 200;
+
+/// The title without a number such as `14.2.`, `Chapter 8.` or `第 4 章`, which nobody types.
+pub fn unnumbered(title: &str) -> &str {
+    let is_number = |character: char| character.is_ascii_digit() || " .一二三四五六七八九十".contains(character);
+    let of_chapter = || title.strip_prefix('第')?.trim_start_matches(is_number).strip_prefix(['章', '节', '節']);
+    let of_section = || {
+        let (number, rest) = title.trim_start_matches("Chapter").trim_start().split_once(char::is_whitespace)?;
+        (number.ends_with('.') && number.chars().all(is_number)).then_some(rest)
+    };
+    of_chapter().or_else(of_section).map(str::trim_start).filter(|rest| !rest.is_empty()).unwrap_or(title)
+}
 
 pub(crate) fn title_tag(title: &str) -> String {
     text_tag("title", title)

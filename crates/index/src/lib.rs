@@ -6,7 +6,7 @@ mod local;
 mod record;
 mod retrieval;
 
-pub use entry::{Entry, Key, PageText, front_page_share, front_page_term};
+pub use entry::{Entry, Key, PageText, front_page_share, front_page_term, unnumbered};
 pub use error::{Error, Result};
 pub use local::{Candidate, Generation, Snapshot, Writer};
 pub use record::{Hit, Record, UnitKey};

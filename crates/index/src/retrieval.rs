@@ -52,6 +52,12 @@ pub enum Condition {
     Not(Box<Condition>),
 }
 
+impl Condition {
+    pub fn public() -> Self {
+        Self::Not(Box::new(Self::Private))
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Order {
     /// Pages that cover every needed word, then the others; each by a rough score.

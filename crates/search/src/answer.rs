@@ -4,7 +4,8 @@ use souluo_index::Snapshot;
 
 use crate::query::Plan;
 use crate::ranking::{Ranker, Ranking};
-use crate::{Knowledge, Request, Result, rewrite};
+use crate::rewrite::{self, Confidence};
+use crate::{Knowledge, Request, Result, Sort};
 
 /// With this many pages that have every word as typed, the letters are not tried as pinyin.
 const ENOUGH_AS_TYPED: usize = 10;
@@ -36,19 +37,25 @@ impl Answer {
         };
         let (mut typed, plans) = read(&request.query, None)?;
         let full_matches = typed.ranking.full_matches();
-        if full_matches >= ENOUGH_AS_TYPED {
+        // Many pages have a lone character somewhere, so with one in the query their number proves nothing.
+        if full_matches >= ENOUGH_AS_TYPED && !plans[0].has_lone_character() {
             return Ok((typed, plans));
         }
         if let Some(chinese) = rewrite::from_pinyin(&request.query, &plans[0], snapshot)? {
             return read(&request.query, Some(chinese));
         }
-        let likely: Vec<_> =
-            typed.ranking.list.iter().take(MODELS_OF_SPELLING).map(|ranked| ranked.candidate).collect();
-        if let Some(query) = rewrite::corrected(&request.query, &plans[0], &likely, snapshot)? {
+        // A list by date has no partial matches, and those are the models.
+        let by_relevance = (request.sort == Sort::Date)
+            .then(|| Ranker::new(snapshot, &plans, &Request::new("")).head())
+            .transpose()?;
+        let models = by_relevance.as_ref().unwrap_or(&typed.ranking).list.iter().take(MODELS_OF_SPELLING);
+        let likely: Vec<_> = models.map(|ranked| ranked.candidate).collect();
+        if let Some((query, confidence)) = rewrite::corrected(&request.query, &plans[0], &likely, snapshot)? {
+            let needed = if full_matches == 0 { Confidence::Likely } else { Confidence::Certain };
             // Only what this searcher can find is offered, so no word of a private page gets out.
             let (corrected, corrected_plans) = read(&query, None)?;
             if corrected.ranking.full_matches() > 0 {
-                if full_matches == 0 && request.correct {
+                if confidence >= needed && request.correct {
                     return Ok((Self { corrected: Some(query), is_for_corrected: true, ..corrected }, corrected_plans));
                 }
                 typed.corrected = Some(query);

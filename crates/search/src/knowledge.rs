@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use souluo_model::Habits;
+use souluo_index::{Record, Snapshot};
+use souluo_model::{Habits, Penalties};
 use souluo_text::{Analyzer, OwnWords};
 
 use crate::Rules;
@@ -18,7 +19,18 @@ pub struct Knowledge {
 
 impl Knowledge {
     pub fn new(rules: Rules, habits: Arc<Habits>, today: i32) -> Self {
-        Self { words: OwnWords::new(rules.words.iter().chain(&habits.words)).into(), rules, habits, today }
+        Self {
+            words: OwnWords::new(rules.words.iter().chain(&rules.stop_words).chain(&habits.words)).into(),
+            rules,
+            habits,
+            today,
+        }
+    }
+
+    pub(crate) fn is_penalised(&self, record: &Record, snapshot: &Snapshot) -> bool {
+        let has_penalty =
+            snapshot.standings().get(record.page).is_some_and(|standing| standing.penalties != Penalties::default());
+        has_penalty && !self.rules.pardons(record.page, record.url())
     }
 
     /// An analyser that knows the operator's words and the learnt ones.

@@ -38,7 +38,7 @@ pub struct Ranked {
     site: SiteId,
     day: i32,
     original: PageId,
-    is_full_match: bool,
+    pub is_full_match: bool,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -103,7 +103,8 @@ impl<'a> Ranker<'a> {
         self.spread_sites(&mut scored);
         let folded = self.append(scored, &mut ranking.list);
         ranking.has_tail = full_matches > HEAD as u64 || (is_cut && all_are_full);
-        ranking.is_complete = !ranking.has_tail;
+        // Only the best partial matches are listed.
+        ranking.is_complete = !ranking.has_tail && !(is_cut && ranking.full_matches() < ranking.list.len());
         let estimate = if ranking.has_tail { full_matches.saturating_sub((dropped + folded) as u64) } else { 0 };
         ranking.total = estimate.max(ranking.list.len() as u64);
         Ok(ranking)

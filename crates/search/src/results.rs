@@ -19,6 +19,9 @@ pub struct Results {
     pub took_ms: f32,
     /// Whether the list of results came from the cache.
     pub cached: bool,
+    /// Whether the query is fit to be offered to others: plain words, all of which an honest page has.
+    #[serde(skip)]
+    pub is_exemplary: bool,
     pub hits: Vec<Hit>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub related: Option<Vec<String>>,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 use serde::Deserialize;
 use souluo_model::{PageId, PageUrl};
-use souluo_text::fold_query;
+use souluo_text::{Analyzer, fold_query};
 
 use crate::score::Weights;
 
@@ -25,7 +25,7 @@ pub struct WrittenRules {
 #[derive(Debug, Clone, Default)]
 pub struct Rules {
     pub(crate) weights: Weights,
-    /// Each synonym folded, and as the operator wrote it.
+    /// Each synonym by its [`stems`], and as the operator wrote it.
     pub(crate) synonyms: Vec<Vec<(String, String)>>,
     pub words: Vec<String>,
     pub(crate) stop_words: HashSet<String>,
@@ -35,14 +35,23 @@ pub struct Rules {
     pardoned_hosts: HashSet<String>,
 }
 
+fn stems(text: &str) -> String {
+    let mut analyzer = Analyzer::default();
+    let analysis = analyzer.analyze(text);
+    analysis.stems(0..analysis.tokens.len())
+}
+
 fn url(text: &str) -> Result<PageUrl, String> {
     PageUrl::parse(text.trim()).map_err(|why| format!("`{text}` is not a URL: {why}"))
 }
 
 fn host(text: &str) -> Result<String, String> {
     let name = text.trim().split_once("://").map_or(text.trim(), |(_, name)| name);
-    let url = PageUrl::parse(&format!("http://{name}")).ok().filter(|url| url.as_url().path() == "/");
-    url.map(|url| url.host().to_owned()).ok_or_else(|| format!("`{text}` is not a host name"))
+    let url = PageUrl::parse(&format!("http://{name}"))
+        .ok()
+        .filter(|url| url.as_url().path() == "/" && url.as_url().port().is_none() && !url.host().contains('*'));
+    url.map(|url| url.host().to_owned())
+        .ok_or_else(|| format!("`{text}` is not a host name: leave out any port, path or `*`"))
 }
 
 /// The host of a page's normalised URL.
@@ -63,7 +72,7 @@ impl TryFrom<WrittenRules> for Rules {
         let mut rules = Self { weights: Weights::with(&written.weights)?, words: written.words, ..Self::default() };
         rules.stop_words = written.stop_words.iter().map(|word| fold_query(word)).collect();
         for group in written.synonyms {
-            let both_forms = group.into_iter().map(|word| (fold_query(&word), word.trim().to_owned()));
+            let both_forms = group.into_iter().map(|word| (stems(&word), word.trim().to_owned()));
             rules.synonyms.push(both_forms.filter(|(folded, _)| !folded.is_empty()).collect());
         }
         for (query, urls) in &written.pins {
@@ -72,8 +81,8 @@ impl TryFrom<WrittenRules> for Rules {
             }
         }
         for (site, &points) in &written.boosts {
-            if !points.is_finite() {
-                return Err(format!("the boost of `{site}` must be a number"));
+            if !(-1000.0..=1000.0).contains(&points) {
+                return Err(format!("the boost of `{site}` must be from -1000 to 1000"));
             }
             rules.boosts.insert(host(site)?, points);
         }

@@ -55,7 +55,15 @@ impl Searcher {
         let shown = ranking.list.iter().skip(request.offset).take(request.limit);
         let hits = shown.map(|ranked| hit(ranked, &ranker, &mut matchers[ranked.reading], request.explain));
         let hits: Vec<_> = hits.collect::<Result<_>>()?;
+        let best = ranking
+            .list
+            .iter()
+            .find(|ranked| ranked.is_full_match)
+            .map(|ranked| self.snapshot.record(ranked.candidate))
+            .transpose()?;
         Ok(Results {
+            is_exemplary: plans[0].is_plain
+                && best.is_some_and(|record| !self.knowledge.is_penalised(&record, &self.snapshot)),
             query: request.query.clone(),
             corrected: corrected.clone(),
             hits_are_for_corrected: *is_for_corrected,
@@ -127,7 +135,11 @@ fn hit(ranked: &Ranked, ranker: &Ranker, matcher: &mut Matcher, explain: bool) -
         format: record.format,
         category: Some(record.category().to_owned()).filter(|category| !category.is_empty()),
         similar: ranked.similar,
-        missing: matcher.missing().map(|word| word.typed.clone()).collect(),
+        missing: matcher
+            .missing()
+            .filter(|_| !matcher.plan.pins.contains(&record.page))
+            .map(|word| word.typed.clone())
+            .collect(),
         click: None,
         explain: explain.then(|| ranker.evidence(matcher, &record, ranked.reading, ranked.crowding).explain()),
     })

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use souluo_index::Snapshot;
+use souluo_index::{Snapshot, unnumbered};
 use souluo_text::fold_query;
 
 use crate::query::Plan;
@@ -21,7 +21,7 @@ pub fn completions(typed: &str, snapshot: &Snapshot, knowledge: &Knowledge) -> R
     let mut popular: Vec<_> =
         knowledge.habits.popular.range(start.clone()..).take_while(|(query, _)| query.starts_with(&start)).collect();
     popular.sort_by_key(|(_, visitors)| Reverse(**visitors));
-    let offers = popular.into_iter().map(|(query, _)| query.as_str()).chain(titles(&start, snapshot)?);
+    let offers = popular.into_iter().map(|(query, _)| query.as_str()).chain(titles(&start, snapshot, knowledge)?);
     Ok(distinct(offers, Vec::new(), MOST_COMPLETIONS))
 }
 
@@ -29,19 +29,24 @@ pub fn related(plan: &Plan, hits: &[Hit], snapshot: &Snapshot) -> Result<Vec<Str
     let mut words: Vec<_> = plan.words.iter().filter(|word| word.is_needed).collect();
     words.sort_by(|a, b| b.rarity.total_cmp(&a.rarity));
     let asked = words.iter().filter_map(|word| plan.knowledge.habits.related.get(&fold_query(&word.typed))).flatten();
-    let titles = titles(&plan.folded, snapshot)?.into_iter().filter(|title| title.chars().count() <= LONGEST_RELATED);
-    let unshown = titles.filter(|title| hits.iter().all(|hit| hit.title != *title));
+    let titles = titles(&plan.folded, snapshot, plan.knowledge)?
+        .into_iter()
+        .filter(|title| title.chars().count() <= LONGEST_RELATED);
+    let unshown = titles.filter(|title| hits.iter().all(|hit| unnumbered(&hit.title) != unnumbered(title)));
     Ok(distinct(asked.map(String::as_str).chain(unshown), vec![plan.folded.clone()], MOST_RELATED))
 }
 
 /// The best-linked first, and among equals the shortest.
-fn titles<'a>(start: &str, snapshot: &'a Snapshot) -> Result<Vec<&'a str>> {
+fn titles<'a>(start: &str, snapshot: &'a Snapshot, knowledge: &Knowledge) -> Result<Vec<&'a str>> {
     let mut titles = Vec::new();
     for candidate in snapshot.titles_starting(start)? {
         let standing = snapshot.standings().get(candidate.page);
-        if standing.is_none_or(|standing| standing.penalties == souluo_model::Penalties::default()) {
+        let record = snapshot.record(candidate)?;
+        if !knowledge.is_penalised(&record, snapshot) {
             let rank = standing.map_or(0, |standing| (standing.link_score() * 10.0) as u8);
-            let title = snapshot.record(candidate)?.title();
+            let title = Some(record.title())
+                .filter(|title| fold_query(title).starts_with(start))
+                .unwrap_or(unnumbered(record.title()));
             titles.push((Reverse(rank), title.len(), title));
         }
     }

@@ -1,7 +1,7 @@
 //! Finds words that the dictionary lacks: pieces that keep together, among neighbours that vary.
 
 use foldhash::{HashMap, HashSet};
-use souluo_text::{is_filler, is_stop_word};
+use souluo_text::{is_dictionary_word, is_filler, is_stop_word};
 
 const LONGEST_WORD: usize = 4;
 const LEAST_USES: usize = 8;
@@ -10,6 +10,9 @@ const LEAST_PAGES: usize = 3;
 const LEAST_VARIETY: usize = 4;
 /// The share of its commonest piece's uses that lie within the word.
 const LEAST_COHESION: f32 = 0.3;
+
+/// Particles and pointers, which keep to a word without being part of it.
+const NO_EDGES: [char; 9] = ['的', '此', '本', '该', '这', '那', '各', '每', '等'];
 
 /// Up to four ideographs of 16 bits, the last one lowest. 0 stands for anything else.
 type Piece = u64;
@@ -66,7 +69,18 @@ impl WordFinder {
         let mut counts = HashMap::<_, usize>::default();
         self.pieces.iter().for_each(|&piece| *counts.entry(piece).or_default() += 1);
         let frequent = uses.chunk_by(|a, b| a.0 == b.0).filter(|uses| uses.len() >= LEAST_USES);
-        frequent.filter(|uses| self.is_word(uses, &counts)).map(|uses| text(uses[0].0)).collect()
+        let words: Vec<_> = frequent.filter(|uses| self.is_word(uses, &counts)).map(|uses| text(uses[0].0)).collect();
+        let is_known = |half: &str| is_dictionary_word(half) || words.iter().any(|word| word == half);
+        let is_phrase = |word: &str| {
+            word.char_indices()
+                .nth(2)
+                .is_some_and(|(at, _)| word.len() == 2 * at && is_known(&word[..at]) && is_known(&word[at..]))
+        };
+        words
+            .iter()
+            .filter(|word| !is_phrase(word) && !word.starts_with(NO_EDGES) && !word.ends_with(NO_EDGES))
+            .cloned()
+            .collect()
     }
 
     fn is_word(&self, uses: &[(Piece, u32, u8)], counts: &HashMap<Piece, usize>) -> bool {

@@ -189,6 +189,15 @@ impl Analysis<'_> {
         }
     }
 
+    /// The same for any two texts that differ only in script, spacing or inflection.
+    pub fn stems(&self, tokens: Range<usize>) -> String {
+        let stem = |token: &Token| match token.symbol {
+            Symbol::Ideograph(character) => format!("{character} "),
+            Symbol::Spelled(number) => format!("{} ", self.spelling(number).stem),
+        };
+        self.tokens[tokens].iter().map(stem).collect()
+    }
+
     /// The folded forms of these tokens, run together.
     pub fn form(&self, tokens: Range<usize>) -> String {
         let mut form = String::new();

@@ -18,9 +18,9 @@ pub fn fold_text(text: &str) -> String {
     text.chars().map(fold).collect()
 }
 
-/// Folded, with single spaces: the form in which two queries are the same.
+/// Folded, with single spaces and no closing punctuation: the form in which two queries are the same.
 pub fn fold_query(query: &str) -> String {
-    fold_text(query).split_whitespace().collect::<Vec<_>>().join(" ")
+    fold_text(query).trim_end_matches(['?', '!', '。', ',', ' ']).split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// Whether this is a Chinese character.

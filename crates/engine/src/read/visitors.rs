@@ -79,7 +79,7 @@ impl Library {
         for (place, hit) in (place..).zip(&mut results.hits) {
             hit.click = Some(format!("/click?q={escaped}&t={}", self.ticket(&query, hit.page, place, day)?));
         }
-        let is_found = results.hits.iter().any(|hit| hit.missing.is_empty());
+        let is_found = results.is_exemplary;
         let pages = results.hits.iter().map(|hit| hit.page).collect();
         self.log(Logged { query, visitor: self.visitor(address)?, day, place, is_click: false, pages, is_found });
         Ok(results)

@@ -78,11 +78,19 @@ impl Snapshot {
     /// How many pages meet the condition.
     pub fn count(&self, condition: Condition) -> Result<u64> {
         let mut count = 0;
-        for view in self.segments.iter() {
-            view.meeting(&condition, self.standings())?
-                .for_each(|doc| count += u64::from(!view.reader.is_deleted(doc)));
-        }
+        self.each_meeting(&condition, |_| count += 1)?;
         Ok(count)
+    }
+
+    pub fn each_meeting(&self, condition: &Condition, mut visit: impl FnMut(Candidate)) -> Result<()> {
+        for (segment, view) in self.segments.iter().enumerate() {
+            view.meeting(condition, self.standings())?.for_each(|doc| {
+                if view.holds_page(doc) && !view.reader.is_deleted(doc) {
+                    visit(Candidate { page: view.forward.page(doc), segment, doc });
+                }
+            });
+        }
+        Ok(())
     }
 
     pub fn retrieve(&self, retrieval: &Retrieval) -> Result<Candidates> {

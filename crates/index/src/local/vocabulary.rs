@@ -118,12 +118,4 @@ impl Snapshot {
         }
         Ok(found)
     }
-
-    /// Every page, in no useful order.
-    pub fn pages(&self) -> impl Iterator<Item = Candidate> {
-        self.segments.iter().enumerate().flat_map(|(segment, view)| {
-            let docs = view.reader.doc_ids_alive().filter(|&doc| view.holds_page(doc));
-            docs.map(move |doc| Candidate { page: view.forward.page(doc), segment, doc })
-        })
-    }
 }

@@ -71,6 +71,9 @@ pub struct Plan<'a> {
     pub asks_for_something: bool,
     /// Whether the query asks for copies, which then must not fold.
     pub lists_copies: bool,
+    /// Whether it has no operator and no phrase.
+    pub is_plain: bool,
+    hides_pages: bool,
     pub statistics: Statistics,
 }
 
@@ -88,6 +91,8 @@ impl<'a> Plan<'a> {
             condition: None,
             asks_for_something: false,
             lists_copies: false,
+            is_plain: true,
+            hides_pages: snapshot.statistics().has_private_pages && !sees_private,
             statistics: snapshot.statistics(),
         };
         let mut conditions = Vec::new();
@@ -95,13 +100,14 @@ impl<'a> Plan<'a> {
             plan.lists_copies |= matches!(clause, Clause::Copies(_));
             plan.add_text_of(&clause, true, &mut analyzer);
             if !matches!(clause, Clause::Words(_)) {
+                plan.is_plain = false;
                 conditions.extend(condition(&clause, &mut analyzer));
             }
         }
         plan.asks_for_something =
             !plan.words.is_empty() || conditions.iter().any(|part| !matches!(part, Condition::Not(_)));
-        if plan.statistics.has_private_pages && !sees_private {
-            conditions.push(Condition::Not(Box::new(Condition::Private)));
+        if plan.hides_pages {
+            conditions.push(Condition::public());
         }
         plan.condition = Some(conditions).filter(|parts| !parts.is_empty()).map(Condition::All);
         plan.settle_stop_words();
@@ -200,16 +206,25 @@ impl<'a> Plan<'a> {
     }
 
     fn weigh(&mut self, snapshot: &Snapshot) -> Result<()> {
+        // A score must not tell how many private pages have a word.
+        let hides_pages = self.hides_pages;
+        let pages_with = |term: &Term| {
+            if hides_pages {
+                snapshot.count(Condition::All(vec![Condition::Has(term.clone()), Condition::public()]))
+            } else {
+                snapshot.pages_with(term)
+            }
+        };
         let all = self.statistics.pages as f32;
         let rarity = |pages: u64| (1.0 + (all - pages as f32 + 0.5) / (pages as f32 + 0.5)).ln();
         for slot in self.slots.iter_mut().filter(|slot| slot.is_sought) {
-            slot.pages = snapshot.pages_with(&slot.term)?;
+            slot.pages = pages_with(&slot.term)?;
             slot.rarity = rarity(slot.pages);
         }
         for word in self.words.iter_mut().filter(|word| !word.is_stop_word) {
             let slots = || self.units[word.units.clone()].iter().map(|unit| &self.slots[unit.slot]);
             word.pages = match word.term {
-                Term::Word(_) if word.units.len() > 1 => snapshot.pages_with(&word.term)?,
+                Term::Word(_) if word.units.len() > 1 => pages_with(&word.term)?,
                 _ => slots().map(|slot| slot.pages).min().unwrap_or(0),
             };
             // The segmenter sometimes glues common characters into a word that no page has. That makes it no rarer.

@@ -116,6 +116,10 @@ impl Plan<'_> {
         self.words.iter().any(|word| word.units.len() > 1 && matches!(word.term, Term::Word(_)))
     }
 
+    pub fn has_lone_character(&self) -> bool {
+        self.words.len() > 1 && self.words.iter().any(|word| word.is_needed && matches!(word.term, Term::Unit(_)))
+    }
+
     /// The words to gather by. A lone common character is left to the final score, if there is anything better.
     fn leading_words(&self) -> Vec<&Word> {
         let mut words: Vec<_> = self.words.iter().filter(|word| !word.is_stop_word).collect();

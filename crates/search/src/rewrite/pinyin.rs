@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use souluo_index::{Condition, Snapshot, Term};
-use souluo_text::Pinyin;
+use souluo_text::{Pinyin, fold_text, is_dictionary_word};
 
 use crate::Result;
 use crate::query::{Plan, plain_spans};
@@ -14,25 +14,40 @@ const BEAM: usize = 6;
 const MOST_LOOKUPS: usize = 120;
 const MOST_INITIALS: usize = 8;
 
+/// Latin words that are read one by one.
+const MOST_WORDS: usize = 5;
+
 pub fn from_pinyin(query: &str, plan: &Plan, snapshot: &Snapshot) -> Result<Option<String>> {
     let spans = plain_spans(query);
     let (Some(first), Some(last)) = (spans.first(), spans.last()) else { return Ok(None) };
-    let bytes = first.start..last.end;
-    let letters = souluo_text::fold_text(&query[bytes.clone()]).replace([' ', '\''], "");
-    let mut chinese = None;
-    if let Some(pinyin) = Pinyin::in_full(&letters) {
-        chinese = best_writing(&pinyin, |units| Condition::Has(Term::Phrase(units)), plan, snapshot)?;
+    let is_unknown =
+        |letters: &str| plan.units.iter().any(|unit| unit.form == letters && plan.slots[unit.slot].pages == 0);
+    let letters = fold_text(&query[first.start..last.end]).replace([' ', '\''], "");
+    if let Some(chinese) = read(&letters, is_unknown(&letters), plan, snapshot)? {
+        return Ok(Some(super::replaced(query, first.start..last.end, &chinese)));
+    }
+    let words = super::runs(query).map(|bytes| (fold_text(&query[bytes.clone()]), bytes));
+    let words: Vec<_> =
+        words.filter(|(word, _)| *word != letters && word.is_ascii() && is_unknown(word)).take(MOST_WORDS).collect();
+    let mut reading = None;
+    for (word, bytes) in words.into_iter().rev() {
+        if let Some(chinese) = read(&word, false, plan, snapshot)? {
+            reading = Some(super::replaced(reading.as_deref().unwrap_or(query), bytes, &chinese));
+        }
+    }
+    Ok(reading)
+}
+
+fn read(letters: &str, may_be_initials: bool, plan: &Plan, snapshot: &Snapshot) -> Result<Option<String>> {
+    let in_text = |units| Condition::Has(Term::Phrase(units));
+    if let Some(pinyin) = Pinyin::in_full(letters)
+        && let Some(chinese) = best_writing(&pinyin, in_text, plan, snapshot)?
+    {
+        return Ok(Some(chinese));
     }
     // Any few letters are the initials of something in a large collection, so these must be in a title.
-    let is_unknown_word = spans.len() == 1 && plan.words.iter().all(|word| word.pages == 0);
-    if chinese.is_none()
-        && is_unknown_word
-        && letters.len() <= MOST_INITIALS
-        && let Some(pinyin) = Pinyin::initials(&letters)
-    {
-        chinese = best_writing(&pinyin, Condition::InTitle, plan, snapshot)?;
-    }
-    Ok(chinese.map(|chinese| super::replaced(query, bytes, &chinese)))
+    let initials = Pinyin::initials(letters).filter(|_| may_be_initials && letters.len() <= MOST_INITIALS);
+    initials.map_or(Ok(None), |pinyin| best_writing(&pinyin, Condition::InTitle, plan, snapshot))
 }
 
 fn best_writing(
@@ -43,7 +58,7 @@ fn best_writing(
 ) -> Result<Option<String>> {
     let mut words: Vec<_> =
         snapshot.words_stepped(pinyin.starts(), &|places, next| pinyin.after(places, next))?.into_iter().collect();
-    words.retain(|(word, _)| !word.is_empty());
+
     words.sort_by_key(|(word, pages)| (Reverse(word.len()), Reverse(*pages)));
     let end = pinyin.end().trailing_zeros() as usize;
     // Per place in the letters: writings of all before it, with their words and the most pages they can be on.
@@ -64,7 +79,13 @@ fn best_writing(
             }
         }
         if place == end {
-            beam.retain(|(text, ..)| text.chars().count() > 1);
+            // Many an English word sounds like two characters that happen to meet on some page.
+            let is_word = |text: &str| is_dictionary_word(text) || plan.knowledge.words.contains(text);
+            beam.retain(|(text, ..)| match text.chars().count() {
+                1 => false,
+                2 => is_word(text),
+                _ => true,
+            });
             return Ok(beam
                 .into_iter()
                 .min_by_key(|&(_, words, pages)| (words, Reverse(pages)))

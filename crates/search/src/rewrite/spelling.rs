@@ -3,15 +3,18 @@
 use std::ops::Range;
 
 use souluo_index::{Candidate, Condition, Record, Snapshot, Term};
-use souluo_text::{Gap, Likeness, UnitKind, fold_text, homophones, is_dictionary_word, is_han, likeness};
+use souluo_text::{
+    Gap, Likeness, fold_text, homophones, is_dictionary_word, is_filler, is_han, is_stop_word, likeness,
+};
 
 use crate::Result;
-use crate::query::{Plan, plain_spans};
+use crate::query::Plan;
 
 const SHORTEST_ENGLISH: usize = 4;
 /// From this length on, a word may be two edits off.
 const LONG_ENGLISH: usize = 9;
-const LONGEST_ENGLISH: usize = 30;
+/// In letters or characters. Longer text was pasted, not typed.
+const LONGEST_RUN: usize = 40;
 const MOST_CORRECTIONS: usize = 3;
 /// The characters around a slip that a page must have too, if it is one of sound, and if the likeness is faint.
 const CONTEXT_OF_SOUND: usize = 3;
@@ -19,74 +22,116 @@ const CONTEXT_OF_FAINT: usize = 4;
 /// In a longer run only this many characters have to agree.
 const AMPLE_CONTEXT: usize = 6;
 
+/// Shorter words have too many honest neighbours: `rust` is no slip for `rest`, nor 微信 for 微型.
+const TELLING_ENGLISH: usize = 6;
+const TELLING_CHINESE: usize = 3;
+const MOST_RUNS: usize = 16;
+const MOST_STRAYS: usize = 4;
+const LONGEST_WORD: usize = 4;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Confidence {
+    Possible,
+    /// Enough to search for, if no page has every word as typed.
+    Likely,
+    /// The wrong character makes no word, so pages that have it somewhere are no matches.
+    Certain,
+}
+
 /// `likely` are the pages that came closest to the query as typed.
-pub fn corrected(query: &str, plan: &Plan, likely: &[Candidate], snapshot: &Snapshot) -> Result<Option<String>> {
-    let mut corrections = Vec::new();
-    for bytes in plain_spans(query).into_iter().flat_map(|span| runs(query, span)).take(16) {
+pub fn corrected(
+    query: &str,
+    plan: &Plan,
+    likely: &[Candidate],
+    snapshot: &Snapshot,
+) -> Result<Option<(String, Confidence)>> {
+    let (mut corrections, mut confidence) = (Vec::new(), Confidence::Certain);
+    for bytes in super::runs(query).take(MOST_RUNS) {
         let typed = fold_text(&query[bytes.clone()]);
         if typed.is_ascii() {
-            corrections.extend(english(&typed, plan, snapshot)?.map(|word| (bytes, word)));
-        } else if let Some((at, meant)) = chinese(&typed.chars().collect::<Vec<_>>(), plan, likely, snapshot)? {
-            let (offset, wrong) = query[bytes.clone()].char_indices().nth(at).expect("folding keeps the count");
-            corrections.push((bytes.start + offset..bytes.start + offset + wrong.len_utf8(), meant.to_string()));
+            let Some(word) = english(&typed, plan, snapshot)? else { continue };
+            confidence =
+                confidence.min(if typed.len() >= TELLING_ENGLISH { Confidence::Likely } else { Confidence::Possible });
+            corrections.push((bytes, word));
+        } else if let Some((slip, sureness)) = chinese(&typed, plan, likely, snapshot)? {
+            let (offset, wrong) = query[bytes.clone()].char_indices().nth(slip.at).expect("folding keeps the count");
+            confidence = confidence.min(sureness);
+            corrections.push((bytes.start + offset..bytes.start + offset + wrong.len_utf8(), slip.meant.to_string()));
         }
     }
     let apply = |query: String, (bytes, text): &(Range<usize>, String)| super::replaced(&query, bytes.clone(), text);
     Ok((1..=MOST_CORRECTIONS)
         .contains(&corrections.len())
-        .then(|| corrections.iter().rev().fold(query.to_owned(), apply)))
-}
-
-/// The runs of ideographs in a span, and its other units.
-fn runs(query: &str, span: Range<usize>) -> Vec<Range<usize>> {
-    let mut runs: Vec<Range<usize>> = Vec::new();
-    let mut after_ideograph = false;
-    for unit in souluo_text::units(&query[span.clone()]) {
-        let (is_ideograph, bytes) =
-            (matches!(unit.kind, UnitKind::Ideograph(_)), span.start + unit.start..span.start + unit.end);
-        match runs.last_mut().filter(|run| is_ideograph && after_ideograph && run.end == bytes.start) {
-            Some(run) => run.end = bytes.end,
-            None => runs.push(bytes),
-        }
-        after_ideograph = is_ideograph;
-    }
-    runs
+        .then(|| (corrections.iter().rev().fold(query.to_owned(), apply), confidence)))
 }
 
 fn english(typed: &str, plan: &Plan, snapshot: &Snapshot) -> Result<Option<String>> {
     let slot = plan.units.iter().find(|unit| unit.form == typed).map(|unit| &plan.slots[unit.slot]);
-    let is_word = (SHORTEST_ENGLISH..=LONGEST_ENGLISH).contains(&typed.len())
+    let is_word = (SHORTEST_ENGLISH..=LONGEST_RUN).contains(&typed.len())
         && typed.bytes().all(|letter| letter.is_ascii_lowercase());
     if !is_word || !slot.is_some_and(|slot| slot.is_sought && slot.pages == 0) {
         return Ok(None);
     }
-    let mut near = snapshot.units_near(typed, false)?;
-    if near.is_empty() && typed.len() >= LONG_ENGLISH {
-        near = snapshot.units_near(typed, true)?;
+    for allows_two_edits in [false, true].into_iter().take(1 + usize::from(typed.len() >= LONG_ENGLISH)) {
+        let mut best = None;
+        for word in snapshot.units_near(typed, allows_two_edits)?.into_keys() {
+            let pages = plan.pages_meeting(Condition::Has(Term::Unit(word.clone())), snapshot)?;
+            // People seldom miss the first letter.
+            best = best.max((pages > 0).then(|| (word.bytes().next() == typed.bytes().next(), pages, word)));
+        }
+        if let Some((.., word)) = best {
+            return Ok(Some(word));
+        }
     }
-    // People seldom miss the first letter.
-    Ok(near
-        .into_iter()
-        .max_by_key(|(word, pages)| (word.bytes().next() == typed.bytes().next(), *pages))
-        .map(|(word, _)| word))
+    Ok(None)
 }
 
-/// The place of the one wrong character, and the right one.
-fn chinese(typed: &[char], plan: &Plan, likely: &[Candidate], snapshot: &Snapshot) -> Result<Option<(usize, char)>> {
-    if typed.len() < 2 || !typed.iter().all(|&character| is_han(character)) {
+fn chinese(run: &str, plan: &Plan, likely: &[Candidate], snapshot: &Snapshot) -> Result<Option<(Slip, Confidence)>> {
+    let typed: Vec<_> = run.chars().collect();
+    let pages_with = |run: &[char]| {
+        plan.pages_meeting(Condition::Has(Term::Phrase(run.iter().map(char::to_string).collect())), snapshot)
+    };
+    if !(2..=LONGEST_RUN).contains(&typed.len())
+        || !typed.iter().all(|&character| is_han(character))
+        || pages_with(&typed)? > 0
+    {
         return Ok(None);
     }
     let mut slips = Vec::new();
     for &candidate in likely {
-        align(typed, &snapshot.record(candidate)?, &mut slips);
+        align(&typed, &snapshot.record(candidate)?, &mut slips);
     }
+    let strays = strays(run, plan);
     let slip = match slips.into_iter().rev().max_by_key(|slip| (slip.agreeing.len(), slip.likeness)) {
         Some(slip) => Some(slip),
-        None => in_lone_word(typed, snapshot)?,
+        None if strays.len() <= MOST_STRAYS => by_dictionary(&typed, &strays, &pages_with)?,
+        None => None,
     };
-    let Some(Slip { at, meant, agreeing, .. }) = slip else { return Ok(None) };
-    let as_typed = Term::Phrase(typed[agreeing].iter().map(char::to_string).collect());
-    Ok((plan.pages_meeting(Condition::Has(as_typed), snapshot)? == 0).then_some((at, meant)))
+    let Some(slip) = slip else { return Ok(None) };
+    let confidence = match slip.agreeing.len() {
+        ..TELLING_CHINESE => Confidence::Possible,
+        _ if strays.contains(&slip.at) => Confidence::Certain,
+        _ => Confidence::Likely,
+    };
+    Ok((pages_with(&typed[slip.agreeing.clone()])? == 0).then_some((slip, confidence)))
+}
+
+/// The places of the characters that are part of no known word.
+fn strays(run: &str, plan: &Plan) -> Vec<usize> {
+    let mut analyzer = plan.knowledge.analyzer();
+    let analysis = analyzer.analyze(run);
+    let is_stray = |word: &Range<usize>| {
+        let form = analysis.form(word.clone());
+        // The dictionary has common slips too, such as 图书管. In a longer run, a word must also be on some page.
+        let is_unused = || {
+            run.chars().count() >= TELLING_CHINESE
+                && plan.words.iter().any(|word| word.pages == 0 && word.term == Term::Word(form.clone()))
+        };
+        let is_known =
+            word.len() > 1 && (plan.knowledge.words.contains(&form) || (is_dictionary_word(&form) && !is_unused()));
+        !is_known && !is_stop_word(&form) && !is_filler(&form)
+    };
+    analysis.words().filter(is_stray).flatten().collect()
 }
 
 struct Slip {
@@ -132,20 +177,38 @@ fn align(typed: &[char], record: &Record, slips: &mut Vec<Slip>) {
     }
 }
 
-/// Two or three characters give no context, so they must be no word, and sound like one that pages have.
-fn in_lone_word(typed: &[char], snapshot: &Snapshot) -> Result<Option<Slip>> {
-    if typed.len() > CONTEXT_OF_SOUND || is_dictionary_word(&typed.iter().collect::<String>()) {
-        return Ok(None);
-    }
-    let mut best = None;
-    for at in 0..typed.len() {
+/// Tries each stray character's homophones, for a dictionary word that pages have.
+fn by_dictionary(
+    typed: &[char],
+    strays: &[usize],
+    pages_with: &dyn Fn(&[char]) -> Result<u64>,
+) -> Result<Option<Slip>> {
+    let (mut best, mut changed, mut word) = (None, typed.to_vec(), String::new());
+    for &at in strays {
         for &meant in homophones(typed[at]) {
-            let word: String = typed[..at].iter().chain([&meant]).chain(&typed[at + 1..]).collect();
-            if is_dictionary_word(&word) {
-                best = best.max(Some((snapshot.pages_with(&Term::Word(word))?, at, meant)));
+            changed[at] = meant;
+            let starts = (at + 1).saturating_sub(LONGEST_WORD)..=at;
+            for (start, end) in starts.flat_map(|start| {
+                ((at + 1).max(start + 2)..=typed.len().min(start + LONGEST_WORD)).map(move |end| (start, end))
+            }) {
+                word.clear();
+                word.extend(&changed[start..end]);
+                if !is_dictionary_word(&word) {
+                    continue;
+                }
+                // Two characters within a longer run prove little without their neighbours.
+                let margin = if end - start < TELLING_CHINESE { 2 } else { 0 };
+                let (start, end) = (start.saturating_sub(margin), typed.len().min(end + margin));
+                let pages = pages_with(&changed[start..end])?;
+                best = best.max((pages > 0).then_some((end - start, pages, at, meant, start)));
             }
         }
+        changed[at] = typed[at];
     }
-    let slip = |(_, at, meant)| Slip { at, meant, likeness: Likeness::Sound, agreeing: 0..typed.len() };
-    Ok(best.filter(|&(pages, ..)| pages > 0).map(slip))
+    Ok(best.map(|(length, _, at, meant, start)| Slip {
+        at,
+        meant,
+        likeness: Likeness::Sound,
+        agreeing: start..start + length,
+    }))
 }

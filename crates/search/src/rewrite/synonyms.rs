@@ -1,6 +1,7 @@
 //! Puts the operator's synonyms in place of a query's words.
 
-use souluo_text::fold_query;
+use std::cmp::Reverse;
+use std::ops::Range;
 
 use crate::Knowledge;
 use crate::query::plain_spans;
@@ -17,26 +18,26 @@ pub fn with_synonyms(query: &str, knowledge: &Knowledge) -> Vec<String> {
     }
     let (mut analyzer, plain) = (knowledge.analyzer(), plain_spans(query));
     let analysis = analyzer.analyze(query);
-    let words = analysis.words().map(|word| analysis.bytes(word));
-    let words: Vec<_> = words.filter(|word| plain.iter().any(|span| span.contains(&word.start))).collect();
-    let stretches = (0..words.len())
-        .flat_map(|first| (first..words.len().min(first + LONGEST_SYNONYM)).map(move |last| (first, last)))
-        .map(|(first, last)| words[first].start..words[last].end);
-    let mut readings = vec![query.to_owned()];
-    let mut found: Vec<_> = Vec::new();
-    for bytes in stretches {
-        let typed = fold_query(&query[bytes.clone()]);
-        let members = groups.iter().filter(|group| group.iter().any(|(folded, _)| *folded == typed)).flatten();
-        let others: Vec<_> = members.filter(|(folded, _)| *folded != typed).map(|(_, written)| written).collect();
-        found.extend((!others.is_empty()).then_some((bytes, others)));
+    let words: Vec<_> = analysis.words().collect();
+    let is_plain = |word: &Range<usize>| plain.iter().any(|span| span.contains(&analysis.bytes(word.clone()).start));
+    let stretches = (1..=LONGEST_SYNONYM)
+        .rev()
+        .flat_map(|length| words.windows(length))
+        .filter(|stretch| stretch.iter().all(is_plain));
+    // The longest first: 江城大学 goes before 大学.
+    let mut found: Vec<(Range<usize>, Vec<&String>)> = Vec::new();
+    for tokens in stretches.map(|stretch| stretch[0].start..stretch[stretch.len() - 1].end) {
+        let (typed, bytes) = (analysis.stems(tokens.clone()), analysis.bytes(tokens));
+        let members = groups.iter().filter(|group| group.iter().any(|(stems, _)| *stems == typed)).flatten();
+        let others: Vec<_> = members.filter(|(stems, _)| *stems != typed).map(|(_, written)| written).collect();
+        if !others.is_empty() && found.iter().all(|(taken, _)| taken.end <= bytes.start || bytes.end <= taken.start) {
+            found.push((bytes, others));
+        }
     }
     // From the end, so that the places of earlier words hold in every reading.
-    let mut untouched = query.len();
-    for (bytes, others) in found.into_iter().rev() {
-        if bytes.end > untouched {
-            continue;
-        }
-        untouched = bytes.start;
+    found.sort_by_key(|(bytes, _)| Reverse(bytes.start));
+    let mut readings = vec![query.to_owned()];
+    for (bytes, others) in found {
         let variants = readings
             .iter()
             .flat_map(|reading| others.iter().map(|other| super::replaced(reading, bytes.clone(), other)));

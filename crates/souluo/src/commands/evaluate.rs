@@ -10,6 +10,9 @@ use crate::console;
 pub fn evaluate(data: &Path, folder: &Path, rankings: &[PathBuf], json: bool) -> Result<()> {
     let evaluations = souluo_engine::evaluate(data, folder, rankings, &console::quiet_control())?;
     console::clear();
+    if let Some(first) = evaluations.first().filter(|first| first.unindexed > 0) {
+        console::log(&format!("warning: the index lacks {}", console::count(first.unindexed as u64, "judged page")));
+    }
     if json {
         return evaluations.iter().try_for_each(print_json);
     }

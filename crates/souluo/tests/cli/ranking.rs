@@ -125,10 +125,16 @@ fn rules_take_effect_without_a_restart_and_a_broken_file_changes_nothing() {
     follows("", "电脑", &["a"]);
     follows("\u{feff}synonyms = [['電腦', '計算機']]\r\n", "电脑", &["a", "news.b"]);
     assert_eq!(server.get(&format!("/api/v1/search?q={}", escaped("电脑"))).json()["also_searched"], json!(["計算機"]));
+    follows("synonyms = [['全年安排', '电脑'], ['安排', '无']]", "全年安排", &["a", "c"]);
+    follows("stop-words = ['显眼包']", "显眼包 电脑", &["a"]);
     follows("boosts = { 'B.example' = 20 }", "维修", &["news.b", "a"]);
     follows("boosts = { 'b.example' = 20 }\nweights = { site-boost = 0 }", "维修", &["a", "news.b"]);
     follows("stop-words = ['通知']", "通知 电脑", &["a"]);
-    follows("pins = { '維修' = ['http://c.example/p', 'http://news.b.example/p'] }", "维修", &["c", "news.b", "a"]);
+    follows("pins = { '維修' = ['http://c.example/p', 'http://news.b.example/p'] }", "维修？", &["c", "news.b", "a"]);
+    for wrong in ["'*.a.example' = 1", "'a.example:81' = 1", "'a.example' = 1e38"] {
+        souluo.write("other.toml", format!("[boosts]\n{wrong}"));
+        souluo.fails(&["eval", ".", "--ranking", "other.toml"], 1, &["other.toml", "a.example"]);
+    }
     souluo.write("data/ranking.toml", "weights = { titel = 1 }");
     souluo.fails(&["search", "维修"], 1, &["ranking.toml", "`titel` is no signal"]);
     assert_eq!(server.urls("维修").len(), 3);
@@ -157,6 +163,10 @@ fn eval_measures_and_compares_rankings() {
     assert!((current["ndcg@10"].as_f64().unwrap() - 1.0 / 3f64.log2()).abs() < 1e-9);
     assert_eq!([&current["mrr@10"], &current["recall@100"], &other["ndcg@10"], &other["better"]], [0.5, 1.0, 1.0, 1.0]);
 
+    souluo.write("judged/qrels.tsv", "1\thttps://b.example/p\t1\n");
+    assert!(souluo.run(&["eval", "judged"]).log.contains("lacks 1 judged page"));
+    souluo.write("judged/qrels.tsv", "score\tcorpus-id\tquery-id\n1\thttp://b.example/p\t1\n");
+    souluo.fails(&["eval", "judged"], 1, &["line 1", "the columns are"]);
     souluo.write("judged/qrels.tsv", "1\td2\t2\n");
     souluo.fails(&["eval", "judged"], 1, &["qrels.tsv", "line 1", "URLs"]);
     souluo.write(

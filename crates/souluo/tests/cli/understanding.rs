@@ -12,7 +12,7 @@ fn collection() -> (Souluo, Server) {
         row("pivot", "插入数据透视表", "用数据透视表汇总数据。"),
         row("term", "学期末考试安排", "本学期末考试安排如下。"),
         row("sights", "杭州", "西湖是有名的景点，可以坐火车去。"),
-        row("database", "PostgreSQL replication", "Set up streaming replication in PostgreSQL."),
+        row("database", "26.2. PostgreSQL replication", "Set up streaming replication in PostgreSQL."),
         json!({"url": "http://secret.example/p", "title": "薪酬调整方案", "text": "confidential 薪酬调整方案", "private": true}),
     ]);
     let server = souluo.serve(&["serve"]);
@@ -34,12 +34,16 @@ fn pinyin_finds_chinese_in_full_and_by_initials() {
         ("chongqingyinhang", "重庆银行", "bank"),
         ("Tu Shu Guan", "图书馆", "library"),
         ("tsg", "图书馆", "library"),
+        ("xihu huoche", "西湖 火车", "sights"),
+        ("shuju透视表", "数据透视表", "pivot"),
         ("shuju site:pivot.example", "数据 site:pivot.example", "pivot"),
     ] {
         let results = search(&server, query, "");
         assert_eq!((&results["also_searched"], first_host(&results)), (&json!([chinese]), host.to_owned()));
     }
-    assert_eq!(search(&server, "\"tushuguan\"", "")["total"], 0);
+    for english in ["\"tushuguan\"", "youshi", "hushi"] {
+        assert_eq!(search(&server, english, "")["total"], 0, "{english}");
+    }
 }
 
 #[test]
@@ -48,6 +52,7 @@ fn slips_of_sound_shape_and_letters_are_corrected() {
     for (typed, meant, host) in [
         ("数据透视标", "数据透视表", "pivot"),
         ("學期未考試安排", "學期末考試安排", "term"),
+        ("图书管规则", "图书馆规则", "library"),
         ("西湖 景店", "西湖 景点", "sights"),
         ("postgersql replicaton", "postgresql replication", "database"),
     ] {
@@ -66,6 +71,24 @@ fn the_reply_says_which_spelling_its_hits_are_for() {
     assert_eq!((&corrected["hits_are_for_corrected"], &corrected["total"]), (&json!(true), &json!(1)));
     assert_eq!((&as_typed["corrected"], &as_typed["total"]), (&json!("postgresql"), &json!(0)));
     assert!(server.get("/search?q=postgersql").body.contains("q=postgersql&amp;correct=false"));
+}
+
+#[test]
+fn a_short_word_is_not_replaced_and_a_list_by_date_is_corrected_too() {
+    let (_souluo, server) = collection();
+    for short in ["景店", "sett"] {
+        let results = search(&server, short, "");
+        assert!(results["corrected"].is_string() && results["hits_are_for_corrected"] == false, "{short}");
+    }
+    assert_eq!(first_host(&search(&server, "学期未考试安排", "&sort=date")), "term");
+}
+
+#[test]
+fn a_score_does_not_tell_what_private_pages_have() {
+    let (_souluo, server) = collection();
+    let [private, absent] = ["confidential", "zzzzqqqq"]
+        .map(|word| search(&server, &format!("postgresql {word}"), "")["hits"][0]["score"].take());
+    assert!(private.is_number() && private == absent);
 }
 
 #[test]

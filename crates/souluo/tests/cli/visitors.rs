@@ -84,7 +84,8 @@ fn queries_of_several_visitors_become_suggestions_and_words_until_logging_is_tur
     let souluo = collection("behind-proxy = true");
     let server = souluo.serve(&["serve"]);
     for visitor in 0..6 {
-        for query in ["奖学金 申请", "显眼包", "奖学金 无中生有"] {
+        for query in ["奖学金 申请", "显眼包", "奖学金 无中生有", "奖学金 -广告", "奖学金 OR 广告"]
+        {
             visit(&server, visitor, query, &[]);
         }
         visit(&server, 99, "奖学金 3", &[]);

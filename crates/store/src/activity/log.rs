@@ -17,7 +17,7 @@ pub struct Logged {
     /// A click has one page; a search has those that it showed.
     pub is_click: bool,
     pub pages: Vec<PageId>,
-    /// Whether a page that was shown had every word as typed.
+    /// Whether the query found what it asked for, and so may be offered to others.
     pub is_found: bool,
 }
 

@@ -96,12 +96,15 @@ fn is_new_word(query: &str, snapshot: &Snapshot) -> Result<bool> {
         return Ok(false);
     }
     let run = |text: &str| Condition::Has(Term::Phrase(text.chars().map(String::from).collect()));
-    let whole = snapshot.count(run(query))?;
-    Ok(whole >= LEAST_PAGES && 3 * whole >= snapshot.count(Condition::All(pieces.into_iter().map(run).collect()))?)
+    let whole = snapshot.count(Condition::All(vec![run(query), Condition::public()]))?;
+    Ok(whole >= LEAST_PAGES
+        && 3 * whole
+            >= snapshot.count(Condition::All(pieces.into_iter().map(run).chain([Condition::public()]).collect()))?)
 }
 
 fn words_of_pages(snapshot: &Snapshot) -> Result<Vec<String>> {
-    let mut pages: Vec<_> = snapshot.pages().collect();
+    let mut pages = Vec::new();
+    snapshot.each_meeting(&Condition::public(), |candidate| pages.push(candidate))?;
     // Ids are hashes, so this is a random sample that stays the same from one time to the next.
     pages.sort_unstable_by_key(|candidate| candidate.page);
     let (mut finder, mut sampled) = (WordFinder::default(), 0);
