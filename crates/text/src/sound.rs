@@ -25,9 +25,18 @@ static SYLLABLES: LazyLock<HashSet<String>> = LazyLock::new(|| {
     distinct.into_iter().filter(|reading| !is_hum(reading)).map(|reading| reading.replace('ü', "v")).collect()
 });
 
-/// Every reading without its tone, the commonest first.
+/// Characters with several readings in today's use. The tables list archaic ones too, by which `sina` would be 以内.
+const POLYPHONES: &str = "阿艾拗扒柏膀薄暴堡刨辟便扁泊伯卜参藏曾差查禅颤长朝车称乘澄匙重仇臭畜传伺撮大单弹得地的调都度囤恶佛否缝\
+    给夹贾盖咖乾合红还会虹吓巷核和行哈奇系缉茄解降校角脚觉剿嚼劲颈卷圈卡壳咯括腊落烙勒乐了俩率绿陆露络埋脉蔓没秘泌模抹摩哪那\
+    弄娜粘疟迫胖炮屏朴曝栖蹊强翘亲区券雀塞色厦刹杉折什沈省盛石识拾食似熟属数说宿汤提拓尾尉蔚纤削血熏咽叶遗殷吁予约轧扎咋择\
+    喳爪着著症峙仔琢综钻谁呢番莞蚌洞术";
+
+static POLYPHONE_SET: LazyLock<HashSet<char>> = LazyLock::new(|| POLYPHONES.chars().collect());
+
+/// The readings without their tones, the commonest first.
 fn readings(character: char) -> impl Iterator<Item = &'static str> {
-    character.to_pinyin_multi().into_iter().flatten().map(pinyin::Pinyin::plain)
+    let count = if POLYPHONE_SET.contains(&character) { usize::MAX } else { 1 };
+    character.to_pinyin_multi().into_iter().flatten().take(count).map(pinyin::Pinyin::plain)
 }
 
 /// `m` and `ng` are readings of 呣 and 嗯, but would make pinyin of many an English word.
@@ -141,6 +150,7 @@ mod tests {
             assert!(reads(&Pinyin::in_full(letters).unwrap(), text), "{letters}");
         }
         assert!(reads(&Pinyin::initials("tsg").unwrap(), "图书馆"));
+        assert!(!reads(&Pinyin::in_full("sina").unwrap(), "以内"));
         assert!(Pinyin::in_full("library").is_none());
     }
 

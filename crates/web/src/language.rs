@@ -54,7 +54,7 @@ const CHINESE: Words = Words {
     similar: "另有 {} 个相同页面",
     missing: "缺少：",
     did_you_mean: "您是不是要找：",
-    showing_for: "以下是这个词的结果：",
+    showing_for: "已为您搜索：",
     search_instead: "仍然搜索：",
     also_searched: "同时搜索了：",
     related: "相关搜索",

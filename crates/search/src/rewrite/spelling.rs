@@ -49,9 +49,8 @@ pub fn corrected(
     for bytes in super::runs(query).take(MOST_RUNS) {
         let typed = fold_text(&query[bytes.clone()]);
         if typed.is_ascii() {
-            let Some(word) = english(&typed, plan, snapshot)? else { continue };
-            confidence =
-                confidence.min(if typed.len() >= TELLING_ENGLISH { Confidence::Likely } else { Confidence::Possible });
+            let Some((word, sureness)) = english(&typed, plan, snapshot)? else { continue };
+            confidence = confidence.min(sureness);
             corrections.push((bytes, word));
         } else if let Some((slip, sureness)) = chinese(&typed, plan, likely, snapshot)? {
             let (offset, wrong) = query[bytes.clone()].char_indices().nth(slip.at).expect("folding keeps the count");
@@ -65,7 +64,7 @@ pub fn corrected(
         .then(|| (corrections.iter().rev().fold(query.to_owned(), apply), confidence)))
 }
 
-fn english(typed: &str, plan: &Plan, snapshot: &Snapshot) -> Result<Option<String>> {
+fn english(typed: &str, plan: &Plan, snapshot: &Snapshot) -> Result<Option<(String, Confidence)>> {
     let slot = plan.units.iter().find(|unit| unit.form == typed).map(|unit| &plan.slots[unit.slot]);
     let is_word = (SHORTEST_ENGLISH..=LONGEST_RUN).contains(&typed.len())
         && typed.bytes().all(|letter| letter.is_ascii_lowercase());
@@ -80,7 +79,8 @@ fn english(typed: &str, plan: &Plan, snapshot: &Snapshot) -> Result<Option<Strin
             best = best.max((pages > 0).then(|| (word.bytes().next() == typed.bytes().next(), pages, word)));
         }
         if let Some((.., word)) = best {
-            return Ok(Some(word));
+            let is_telling = typed.len() >= TELLING_ENGLISH && !allows_two_edits;
+            return Ok(Some((word, if is_telling { Confidence::Likely } else { Confidence::Possible })));
         }
     }
     Ok(None)

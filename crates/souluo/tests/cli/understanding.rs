@@ -74,9 +74,9 @@ fn the_reply_says_which_spelling_its_hits_are_for() {
 }
 
 #[test]
-fn a_short_word_is_not_replaced_and_a_list_by_date_is_corrected_too() {
+fn a_doubtful_correction_is_only_offered_and_a_list_by_date_is_corrected_too() {
     let (_souluo, server) = collection();
-    for short in ["景店", "sett"] {
+    for short in ["景店", "sett", "repplicaton"] {
         let results = search(&server, short, "");
         assert!(results["corrected"].is_string() && results["hits_are_for_corrected"] == false, "{short}");
     }
