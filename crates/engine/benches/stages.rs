@@ -100,7 +100,8 @@ fn main() {
         )
     };
     let requests: Vec<_> = (0..5000).map(query).collect();
-    let searcher = Searcher::new(Snapshot::open(&generation, Default::default(), None).unwrap(), 0);
+    let searcher =
+        Searcher::new(Snapshot::open(&generation, Default::default(), None).unwrap(), std::sync::Arc::default(), 0);
     timed("search (top 10 with snippets)", requests.len() as f64, "queries", || {
         requests.iter().filter(|request| searcher.search(request).is_ok()).count()
     });

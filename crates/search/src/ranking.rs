@@ -104,7 +104,8 @@ impl<'a> Ranker<'a> {
         let folded = self.append(scored, &mut ranking.list);
         ranking.has_tail = full_matches > HEAD as u64 || (is_cut && all_are_full);
         // Only the best partial matches are listed.
-        ranking.is_complete = !ranking.has_tail && !(is_cut && ranking.full_matches() < ranking.list.len());
+        let omits_partial_matches = is_cut && ranking.full_matches() < ranking.list.len();
+        ranking.is_complete = !ranking.has_tail && !omits_partial_matches;
         let estimate = if ranking.has_tail { full_matches.saturating_sub((dropped + folded) as u64) } else { 0 };
         ranking.total = estimate.max(ranking.list.len() as u64);
         Ok(ranking)

@@ -30,6 +30,12 @@ impl DataFolder {
             other => other.map_err(Error::io("read", &path))?,
         };
         match text.trim().parse() {
+            // An empty catalog in its place would look like a collection without pages.
+            Ok(1..=FORMAT_VERSION) if !Self::is_at(root) => Err(Error::Damaged {
+                path: root.to_owned(),
+                what: "its catalog.db is missing; restore it, or `souluo import` its archive/ into a new data folder"
+                    .to_owned(),
+            }),
             Ok(1..=FORMAT_VERSION) => Ok(Self { root: root.to_owned() }),
             Ok(found @ 1..) => Err(Error::NewerFormat { path: root.to_owned(), found }),
             _ => Err(Error::Damaged { path, what: "it holds no version number".to_owned() }),

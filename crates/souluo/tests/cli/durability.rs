@@ -81,3 +81,12 @@ fn a_lost_or_damaged_index_is_rebuilt_from_the_archive() {
     souluo.write(&format!("data/index/{generation}/meta.json"), "{");
     assert_eq!(souluo.json(&["search", "图书馆"])["hits"], before);
 }
+
+#[test]
+fn a_lost_catalog_is_reported_and_its_pages_come_back_from_the_archive() {
+    let souluo = Souluo::with_rows([serde_json::json!({"url": "http://a.example/", "text": "蒲公英"})]);
+    std::fs::remove_file(souluo.path("data/catalog.db")).unwrap();
+    souluo.fails(&["search", "蒲公英"], 1, &["catalog.db is missing", "archive/"]);
+    souluo.run(&["--data", "new", "import", "data/archive"]);
+    assert_eq!(souluo.json(&["--data", "new", "search", "蒲公英"])["total"], 1);
+}
