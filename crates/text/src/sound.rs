@@ -28,7 +28,7 @@ static SYLLABLES: LazyLock<HashSet<String>> = LazyLock::new(|| {
 /// Characters with several readings in today's use. The tables list archaic ones too, by which `sina` would be 以内.
 const POLYPHONES: &str = "阿艾拗扒柏膀薄暴堡刨辟便扁泊伯卜参藏曾差查禅颤长朝车称乘澄匙重仇臭畜传伺撮大单弹得地的调都度囤恶佛否缝\
     给夹贾盖咖乾合红还会虹吓巷核和行哈奇系缉茄解降校角脚觉剿嚼劲颈卷圈卡壳咯括腊落烙勒乐了俩率绿陆露络埋脉蔓没秘泌模抹摩哪那\
-    弄娜粘疟迫胖炮屏朴曝栖蹊强翘亲区券雀塞色厦刹杉折什沈省盛石识拾食似熟属数说宿汤提拓尾尉蔚纤削血熏咽叶遗殷吁予约轧扎咋择\
+    弄娜粘疟迫胖炮屏朴曝栖蹊强翘亲区券雀塞色厦刹杉折什沈省盛石识拾食似熟属数说宿汤拓尾尉蔚纤削血熏咽叶遗殷吁予约轧扎咋择\
     喳爪着著症峙仔琢综钻谁呢番莞蚌洞术";
 
 static POLYPHONE_SET: LazyLock<HashSet<char>> = LazyLock::new(|| POLYPHONES.chars().collect());
@@ -82,7 +82,7 @@ pub fn homophones(character: char) -> &'static [char] {
 /// Lower-case letters, read as pinyin. A set of places in them is a `u64` with a bit for each.
 pub struct Pinyin<'a> {
     letters: &'a str,
-    is_initials: bool,
+    pub is_initials: bool,
 }
 
 impl<'a> Pinyin<'a> {

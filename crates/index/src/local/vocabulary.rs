@@ -81,8 +81,14 @@ impl Snapshot {
     }
 
     /// The ideographs and Chinese words through whose characters `step` leads from `start` without reaching 0.
-    pub fn words_stepped(&self, start: u64, step: &dyn Fn(u64, char) -> u64) -> Result<BTreeMap<String, u64>> {
-        self.terms_accepted(&[List::Units, List::Words], &Stepping { start, step })
+    pub fn words_stepped(
+        &self,
+        in_titles: bool,
+        start: u64,
+        step: &dyn Fn(u64, char) -> u64,
+    ) -> Result<BTreeMap<String, u64>> {
+        let lists: &[_] = if in_titles { &[List::TitleTerms] } else { &[List::Units, List::Words] };
+        self.terms_accepted(lists, &Stepping { start, step })
     }
 
     fn terms_accepted<A: Automaton<State: Clone>>(

@@ -25,7 +25,7 @@ const AMPLE_CONTEXT: usize = 6;
 /// Shorter words have too many honest neighbours: `rust` is no slip for `rest`, nor 微信 for 微型.
 const TELLING_ENGLISH: usize = 6;
 const TELLING_CHINESE: usize = 3;
-const MOST_RUNS: usize = 16;
+const MOST_RUNS: usize = 6;
 const MOST_STRAYS: usize = 4;
 const LONGEST_WORD: usize = 4;
 
@@ -91,15 +91,14 @@ fn chinese(run: &str, plan: &Plan, likely: &[Candidate], snapshot: &Snapshot) ->
     let pages_with = |run: &[char]| {
         plan.pages_meeting(Condition::Has(Term::Phrase(run.iter().map(char::to_string).collect())), snapshot)
     };
-    if !(2..=LONGEST_RUN).contains(&typed.len())
-        || !typed.iter().all(|&character| is_han(character))
-        || pages_with(&typed)? > 0
-    {
+    if !(2..=LONGEST_RUN).contains(&typed.len()) || !typed.iter().all(|&character| is_han(character)) {
         return Ok(None);
     }
     let mut slips = Vec::new();
     for &candidate in likely {
-        align(&typed, &snapshot.record(candidate)?, &mut slips);
+        if !align(&typed, &snapshot.record(candidate)?, &mut slips) {
+            return Ok(None);
+        }
     }
     let strays = strays(run, plan);
     let slip = match slips.into_iter().rev().max_by_key(|slip| (slip.agreeing.len(), slip.likeness)) {
@@ -142,11 +141,8 @@ struct Slip {
     agreeing: Range<usize>,
 }
 
-/// Finds the stretches of a page that differ from the typed text in one character.
-fn align(typed: &[char], record: &Record, slips: &mut Vec<Slip>) {
-    if typed.len() <= CONTEXT_OF_SOUND {
-        return;
-    }
+/// Finds the stretches of a page that differ from the typed text in one character. False if the page has it as typed.
+fn align(typed: &[char], record: &Record, slips: &mut Vec<Slip>) -> bool {
     let codes: Vec<_> = typed.iter().map(|&character| u16::try_from(character).unwrap_or(Record::ABSENT)).collect();
     let mut hits = Vec::new();
     record.find(&codes, &mut hits);
@@ -156,11 +152,14 @@ fn align(typed: &[char], record: &Record, slips: &mut Vec<Slip>) {
         for index in (0..typed.len()).filter(|&index| codes[index] == codes[usize::from(hit.wanted)]) {
             let place = |at: usize| (position + at).checked_sub(index).filter(|&place| place < record.units());
             let agrees = |at: &usize| place(*at).is_some_and(|place| record.code(place) == Some(codes[*at]));
+            if (0..typed.len()).all(|at| agrees(&at)) {
+                return false;
+            }
             for at in [index.wrapping_sub(1), index + 1].into_iter().filter(|at| *at < typed.len() && !agrees(at)) {
                 let agreeing = at - (0..at).rev().take_while(agrees).count()
                     ..at + 1 + (at + 1..typed.len()).take_while(agrees).count();
                 let context = agreeing.len() - 1;
-                if context < (typed.len() - 1).min(AMPLE_CONTEXT) {
+                if context < (typed.len() - 1).clamp(CONTEXT_OF_SOUND, AMPLE_CONTEXT) {
                     continue;
                 }
                 let is_unbroken =
@@ -175,6 +174,7 @@ fn align(typed: &[char], record: &Record, slips: &mut Vec<Slip>) {
             }
         }
     }
+    true
 }
 
 /// Tries each stray character's homophones, for a dictionary word that pages have.

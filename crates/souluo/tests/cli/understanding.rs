@@ -34,7 +34,9 @@ fn pinyin_finds_chinese_in_full_and_by_initials() {
         ("chongqingyinhang", "重庆银行", "bank"),
         ("Tu Shu Guan", "图书馆", "library"),
         ("tsg", "图书馆", "library"),
-        ("xihu huoche", "西湖 火车", "sights"),
+        ("sjtsb", "数据透视表", "pivot"),
+        ("xihuhuoche", "西湖火车", "sights"),
+        ("xihu huoche", "西湖火车", "sights"),
         ("shuju透视表", "数据透视表", "pivot"),
         ("shuju site:pivot.example", "数据 site:pivot.example", "pivot"),
     ] {
