@@ -112,7 +112,8 @@ impl Entry {
         if page.is_private {
             entry.list(List::Tags).push_str(&format!("{PRIVATE_TAG} "));
         } else if (1..=LONGEST_COMPLETION).contains(&page.title.len()) {
-            entry.list(List::Tags).extend([page.title, unnumbered(page.title)].map(|title| title_tag(title) + " "));
+            let shorter = Some(unnumbered(page.title)).filter(|shorter| shorter.len() < page.title.len());
+            entry.list(List::Tags).extend([page.title].into_iter().chain(shorter).map(|title| title_tag(title) + " "));
         }
         if !page.category.is_empty() {
             entry.list(List::Tags).push_str(&(category_tag(page.category) + " "));
@@ -159,9 +160,8 @@ pub(crate) const PRIVATE_TAG: &str = "private";
 pub fn front_page_share(url: &str) -> f32 {
     let path = url.splitn(4, '/').nth(3).unwrap_or_default();
     let (folder, file) = path.rsplit_once('/').unwrap_or(("", path));
-    let is_index = matches!(file.split('.').next(), Some("" | "index" | "default" | "main")) && !file.contains('?');
     match folder {
-        _ if !is_index || folder.contains('/') => 0.0,
+        _ if !PageUrl::is_index_name(file) || folder.contains('/') => 0.0,
         "" => 1.0,
         _ => 0.5,
     }

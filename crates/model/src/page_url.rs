@@ -145,8 +145,12 @@ impl PageUrl {
     /// Whether this is the root of its host, or the root's usual other name.
     pub fn is_home(&self) -> bool {
         let name = self.path().trim_start_matches('/');
-        let stem = name.split_once('.').map_or(name, |(stem, _)| stem);
-        self.url.query().is_none() && !name.contains('/') && matches!(stem, "" | "index" | "default" | "main")
+        self.url.query().is_none() && Self::is_index_name(name)
+    }
+
+    /// Whether this last part of a URL stands for its folder, as `index.html` does.
+    pub fn is_index_name(name: &str) -> bool {
+        !name.contains(['/', '?']) && matches!(name.split('.').next(), Some("" | "index" | "default" | "main"))
     }
 
     /// Whether the URL says that it is for logging in.

@@ -169,10 +169,7 @@ fn commonest_terms(document: &Document) -> Vec<TermCount> {
     let text = format!("{}\n{}", document.title, document.content.main_text());
     let analysis = analyzer.analyze(&text);
     let mut counts = HashMap::<_, u32>::default();
-    for term in analysis
-        .words()
-        .map(|word| &text[analysis.tokens[word.start].start as usize..analysis.tokens[word.end - 1].end as usize])
-    {
+    for term in analysis.words().map(|word| &text[analysis.bytes(word)]) {
         *counts.entry(souluo_text::fold_text(term)).or_default() += 1;
     }
     let mut terms: Vec<_> = counts.into_iter().filter(|(term, _)| !souluo_text::is_stop_word(term)).collect();

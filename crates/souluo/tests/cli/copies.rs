@@ -179,5 +179,6 @@ fn a_stitched_page_names_its_sources() {
     let stitched = souluo.inspect("http://farm.example/1");
     assert_eq!(sorted(serde_json::from_value(stitched["stitched_from"].clone()).unwrap()), sources);
     assert_eq!(stitched["status"], "indexed");
+    assert_eq!(stitched["penalties"][0]["penalty"], "stitched");
     assert_eq!(souluo.inspect("http://review.example/1")["stitched_from"], json!([]));
 }

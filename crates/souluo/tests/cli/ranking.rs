@@ -175,3 +175,13 @@ fn eval_measures_and_compares_rankings() {
     );
     assert_eq!((souluo.json(&["eval", "judged"])["ndcg@10"].as_f64(), souluo.pages()), (Some(1.0), 2));
 }
+
+#[test]
+fn a_copy_and_a_hit_through_a_synonym_each_lose_a_little() {
+    let text = format!("计算机。{}", Prose::new(4).chinese(20));
+    let souluo = Souluo::with_rows([row("a.example/p", "通知", &text)]);
+    souluo.import([row("b.example/p", "通知", &text)]);
+    souluo.write("data/ranking.toml", "synonyms = [['电脑', '计算机']]");
+    let penalty = |query| souluo.json(&["search", query, "--explain"])["hits"][0]["explain"]["penalty"].take();
+    assert_eq!(["计算机", "计算机 site:b.example", "电脑"].map(penalty), [0.0, 0.5, 1.0]);
+}
