@@ -6,7 +6,7 @@ use std::hint::black_box;
 use std::path::Path;
 use std::time::Instant;
 
-use souluo_index::{Entry, Generation, PageText, Snapshot, Writer};
+use souluo_index::{Entry, Index, PageText, Snapshot, Writer};
 use souluo_model::{Capture, PageUrl, Timestamp};
 use souluo_search::{Request, Searcher};
 use souluo_signals::{Graph, pagerank};
@@ -86,10 +86,10 @@ fn main() {
     });
 
     let folder = tempfile::tempdir().unwrap();
-    let generation = Generation::create(folder.path()).unwrap();
+    let generation = Index::in_folder(folder.path()).create().unwrap();
     let mut writer = Writer::open(&generation).unwrap();
     timed("index (postings, commit)", megabytes, "MB", || {
-        entries.into_iter().try_for_each(|entry| writer.add(entry)).and_then(|()| writer.commit(1))
+        entries.into_iter().try_for_each(|entry| writer.add(entry, 1)).and_then(|()| writer.commit(1))
     })
     .unwrap();
 

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use souluo_crawl::{Network, Seed, SiteSettings};
+use souluo_index::Index;
 use souluo_store::DataFolder;
 
 use crate::crawling::{Crawler, Until};
@@ -23,25 +24,43 @@ const CRAWL_NICENESS: i32 = 10;
 #[derive(Debug, Clone)]
 pub struct Engine {
     pub(crate) folder: DataFolder,
+    pub(crate) index: Index,
     pub settings: Settings,
 }
 
 impl Engine {
     /// Opens a data folder that exists.
     pub fn open(path: &Path) -> Result<Self> {
-        Ok(Self { folder: DataFolder::open(path)?, settings: Settings::load(path)? })
+        Self::with_backends(DataFolder::open(path)?, Settings::load(path)?)
     }
 
     pub fn open_or_create(path: &Path) -> Result<Self> {
-        Ok(Self { settings: Settings::load(path)?, folder: DataFolder::open_or_create(path)? })
+        let settings = Settings::load(path)?;
+        Self::with_backends(DataFolder::open_or_create(path)?, settings)
+    }
+
+    fn with_backends(folder: DataFolder, mut settings: Settings) -> Result<Self> {
+        settings.backends = settings.backends.with_environment()?;
+        Ok(Self { index: settings.backends.index(&folder)?, folder, settings })
+    }
+
+    /// A folder for passing use, which keeps out of any cluster that the environment names.
+    pub fn scratch(path: &Path) -> Result<Self> {
+        let folder = DataFolder::open_or_create(path)?;
+        Ok(Self { index: Index::in_folder(folder.index_path()), folder, settings: Settings::default() })
+    }
+
+    /// Whether reading waits for the network.
+    pub fn is_cluster(&self) -> bool {
+        self.index.is_remote()
     }
 
     /// The folder, for reading. If a crash left the index behind and nobody is writing, it catches up first.
     pub fn library(&self, control: &Control) -> Result<Library> {
-        if Writer::is_index_behind(&self.folder)?
+        if Writer::is_index_behind(&self.folder, &self.index)?
             && let Ok(Some(lock)) = self.folder.try_lock()
         {
-            Writer::open(&self.folder, lock, control)?.close()?;
+            Writer::open(&self.folder, &self.index, lock, control)?.close()?;
         }
         Library::open(self)
     }
@@ -63,7 +82,7 @@ impl Engine {
 
     /// Crawls until nothing is due, then learns. `None` if a running crawler has taken the order.
     pub fn crawl(&self, order: CrawlOrder, control: &Control) -> Result<Option<CrawlReport>> {
-        match jobs::take_turn::<()>(&self.folder, &Job::Crawl(order.clone()), control)? {
+        match jobs::take_turn::<()>(self, &Job::Crawl(order.clone()), control)? {
             Turn::Done(()) => Ok(None),
             Turn::Ours(writer) => Crawler::new(*writer, self, control)?.run(&order, Until::Done).map(Some),
         }
@@ -82,7 +101,8 @@ impl Engine {
                 None => std::thread::sleep(Duration::from_millis(100)),
             }
         };
-        Crawler::new(Writer::open(&self.folder, lock, control)?, self, control)?.run(&order, Until::Stopped(on_start))
+        Crawler::new(Writer::open(&self.folder, &self.index, lock, control)?, self, control)?
+            .run(&order, Until::Stopped(on_start))
     }
 
     pub fn import(&self, order: ImportOrder, control: &Control) -> Result<ImportReport> {
@@ -131,7 +151,7 @@ impl Engine {
         control: &Control,
         work: impl FnOnce(&mut Writer) -> Result<T>,
     ) -> Result<T> {
-        match jobs::take_turn(&self.folder, &job, control)? {
+        match jobs::take_turn(self, &job, control)? {
             Turn::Done(outcome) => Ok(outcome),
             Turn::Ours(mut writer) => {
                 let outcome = work(&mut writer);

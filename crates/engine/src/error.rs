@@ -46,6 +46,11 @@ impl Error {
         matches!(self, Self::Store(souluo_store::Error::NoData(_)))
     }
 
+    /// Whether a service cannot be reached, so that the same work may succeed later.
+    pub fn is_outage(&self) -> bool {
+        matches!(self, Self::Index(error) | Self::Search(souluo_search::Error::Index(error)) if error.is_outage())
+    }
+
     pub(crate) fn file(path: &Path, what: impl ToString) -> Self {
         Self::File { path: path.to_owned(), what: what.to_string() }
     }

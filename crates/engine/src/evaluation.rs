@@ -137,7 +137,7 @@ fn index(corpus: &Path, scratch: &Path, control: &Control) -> Result<Engine> {
         writeln!(output, "{page}").map_err(failed)?;
     }
     output.flush().map_err(failed)?;
-    let engine = Engine::open_or_create(&scratch.join("data"))?;
+    let engine = Engine::scratch(&scratch.join("data"))?;
     engine.import(ImportOrder { paths: vec![pages], base_url: None }, control)?;
     Ok(engine)
 }

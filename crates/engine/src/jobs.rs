@@ -5,10 +5,10 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use souluo_model::Timestamp;
-use souluo_store::{DataFolder, JobState};
+use souluo_store::JobState;
 
 use crate::write::Writer;
-use crate::{Change, Control, CrawlOrder, Error, ImportOrder, Progress, Result};
+use crate::{Change, Control, CrawlOrder, Engine, Error, ImportOrder, Progress, Result};
 
 const POLL: Duration = Duration::from_millis(50);
 
@@ -33,9 +33,10 @@ pub fn reply<T: Serialize>(outcome: &Result<T>) -> String {
     serde_json::to_string(&outcome.as_ref().map_err(ToString::to_string)).expect("reports are plain data")
 }
 
-pub fn take_turn<T: DeserializeOwned>(folder: &DataFolder, job: &Job, control: &Control) -> Result<Turn<T>> {
+pub fn take_turn<T: DeserializeOwned>(engine: &Engine, job: &Job, control: &Control) -> Result<Turn<T>> {
+    let Engine { folder, index, .. } = engine;
     if let Some(lock) = folder.try_lock()? {
-        return Ok(Turn::Ours(Box::new(Writer::open(folder, lock, control)?)));
+        return Ok(Turn::Ours(Box::new(Writer::open(folder, index, lock, control)?)));
     }
     control.report(Progress::HandedOver);
     let activity = folder.activity()?;
@@ -56,7 +57,7 @@ pub fn take_turn<T: DeserializeOwned>(folder: &DataFolder, job: &Job, control: &
                 return outcome.map(Turn::Done).map_err(Error::HandedOver);
             }
             _ if control.is_stopped() => return Err(Error::Interrupted),
-            (_, Some(lock)) => return Ok(Turn::Ours(Box::new(Writer::open(folder, lock, control)?))),
+            (_, Some(lock)) => return Ok(Turn::Ours(Box::new(Writer::open(folder, index, lock, control)?))),
             (JobState::Missing, None) => id = activity.send_job(&request, Timestamp::now())?,
             (JobState::Waiting, None) => {}
         }

@@ -3,6 +3,7 @@
 
 pub mod admin;
 mod audit;
+mod backends;
 mod change;
 mod control;
 mod crawling;
@@ -20,6 +21,7 @@ mod toml_file;
 mod write;
 
 pub use audit::AuditOrder;
+pub use backends::Backends;
 pub use change::{Change, Changed};
 pub use control::{Control, Progress};
 pub use crawling::{CrawlOrder, CrawlReport};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::{ErrorKind, Write};
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU16, NonZeroUsize};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -11,7 +11,7 @@ use serde::Deserialize;
 use souluo_crawl::{CrawlSettings, RevisitSettings, SiteSettings, Strategy};
 
 use crate::toml_file::read_mixed_toml;
-use crate::{AddressRange, Colour, Error, PublicUrl, Result, ServingSettings};
+use crate::{AddressRange, Backends, Colour, Error, PublicUrl, Result, ServingSettings};
 
 const FILE_NAME: &str = "souluo.toml";
 
@@ -26,6 +26,7 @@ pub struct Settings {
     /// How long searches and clicks are kept. With 0, none are logged.
     pub log_days: u16,
     pub serving: ServingSettings,
+    pub backends: Backends,
 }
 
 impl Default for Settings {
@@ -37,6 +38,7 @@ impl Default for Settings {
             cache_size: 2000,
             log_days: 90,
             serving: ServingSettings::default(),
+            backends: Backends::default(),
         }
     }
 }
@@ -55,6 +57,10 @@ struct File {
     trusted_proxies: Option<Vec<AddressRange>>,
     require_token: Option<bool>,
     rate_limit: Option<u32>,
+    index: Option<String>,
+    index_ca: Option<PathBuf>,
+    index_shards: Option<NonZeroU16>,
+    index_replicas: Option<u8>,
     strategy: Option<Strategy>,
     big_sites: Option<Vec<String>>,
     connections: Option<NonZeroUsize>,
@@ -122,6 +128,14 @@ impl Settings {
             listen: file.listen.unwrap_or(usual.listen),
             cache_size: file.cache_size.unwrap_or(usual.cache_size),
             log_days: file.log_days.unwrap_or(usual.log_days),
+            backends: Backends {
+                index: souluo_index::RemoteSettings {
+                    urls: file.index.unwrap_or_default(),
+                    extra_ca: file.index_ca.map(|file| data_folder.join(file)),
+                    shards: file.index_shards,
+                    replicas: file.index_replicas,
+                },
+            },
             serving: ServingSettings {
                 name: file.name.filter(|name| !name.trim().is_empty()),
                 logo: file.logo.map(|logo| data_folder.join(logo)),

@@ -14,6 +14,21 @@ pub enum Error {
     Damaged(&'static str),
     #[error("the index writer has stopped")]
     Stopped,
+    #[error("the setting `index` (SOULUO_INDEX) cannot be used: {0}")]
+    Settings(String),
+    /// No node has answered, or all are overloaded.
+    #[error("OpenSearch is unavailable: {0}")]
+    Outage(String),
+    /// Trying again would not help.
+    #[error("OpenSearch refused: {0}")]
+    Refused(String),
+}
+
+impl Error {
+    /// Whether the same work may succeed once the service is back.
+    pub fn is_outage(&self) -> bool {
+        matches!(self, Self::Outage(_))
+    }
 }
 
 impl From<std::io::Error> for Error {

@@ -3,15 +3,19 @@
 mod counter;
 mod entry;
 mod error;
+mod front;
 mod local;
 mod record;
+mod remote;
 mod retrieval;
 mod terms;
 
 pub use entry::{Entry, Key, PageText, front_page_share, front_page_term, unnumbered};
 pub use error::{Error, Result};
-pub use local::{Candidate, Generation, Snapshot, Writer};
+pub use front::{Generation, Index, Writer};
+pub use local::{Candidate, Snapshot};
 pub use record::{Hit, Record, UnitKey, host_of};
+pub use remote::RemoteSettings;
 pub use retrieval::{Candidates, Condition, Order, Probe, Retrieval, Statistics, Tallies, Term};
 
 /// Raised when terms or records change. An index of another format is rebuilt from the archive.

@@ -19,7 +19,7 @@ use foldhash::HashMap;
 pub use inspect::Inspection;
 pub(crate) use inspect::remove_template;
 pub use snapshot::StoredPage;
-use souluo_index::{Generation, Snapshot};
+use souluo_index::Snapshot;
 use souluo_model::{PageId, Standings, Timestamp};
 use souluo_search::{Highlighter, Knowledge, Request, Results, Rules, Searcher};
 use souluo_store::{Activity, Catalog};
@@ -186,7 +186,7 @@ impl Library {
     pub fn refresh(&self) -> Result<()> {
         let (folder, current) = (&self.engine.folder, self.current());
         let mut stamps = Stamps {
-            index: Some(Generation::stamp(&folder.index_path())),
+            index: Some(self.engine.index.stamp()?),
             habits: lock(&self.catalog).habits_learnt()?,
             rules: rules::stamp(&rules::path_in(folder.path())),
             day: Timestamp::now().day(),
@@ -218,7 +218,7 @@ impl Library {
         } else {
             lock(&self.catalog).standings()?.into()
         };
-        let snapshot = match Generation::current(&folder.index_path())? {
+        let snapshot = match self.engine.index.current()? {
             Some(generation) => Snapshot::open(&generation, standings, Some(previous))?,
             None => previous.clone(),
         };

@@ -20,7 +20,7 @@ pub use learn::LearnReport;
 pub use pool::in_order;
 pub use prepare::{Indexed, Prepared, Preparer, read, read_with_source, version_of};
 pub use rebuild::RebuildReport;
-use souluo_index::{Generation, Key};
+use souluo_index::{Index, Key};
 use souluo_model::{Status, Timestamp};
 use souluo_store::{ArchiveWriter, Catalog, DataFolder, PackedLinks, Page, Stored, WriterLock};
 pub use templates::{Templates, judge};
@@ -32,13 +32,14 @@ const HABITS_LAST: std::time::Duration = std::time::Duration::from_secs(3600);
 pub struct Writer {
     pub folder: DataFolder,
     pub catalog: Catalog,
+    pub index: Index,
     pub templates: Arc<Templates>,
     archive: ArchiveWriter,
     compactor: compact::Compactor,
     /// Tests lower it.
     least_pages_for_memo: usize,
     /// Taken only while a rebuild replaces it.
-    index: Option<souluo_index::Writer>,
+    indexer: Option<souluo_index::Writer>,
     /// The last revision that the catalog has, and the last that the index was told to commit.
     committed: u64,
     indexed: u64,
@@ -49,7 +50,7 @@ pub struct Writer {
 }
 
 impl Writer {
-    pub fn open(folder: &DataFolder, lock: WriterLock, control: &Control) -> Result<Self> {
+    pub fn open(folder: &DataFolder, index: &Index, lock: WriterLock, control: &Control) -> Result<Self> {
         let catalog = folder.catalog()?;
         folder.activity()?.discard_unfinished_jobs()?;
         let committed = catalog.revision()?;
@@ -62,7 +63,8 @@ impl Writer {
             compactor: compact::Compactor::open(&catalog, &folder.archive())?,
             least_pages_for_memo: learn::LEAST_PAGES_FOR_MEMO,
             catalog,
-            index: None,
+            index: index.clone(),
+            indexer: None,
             committed,
             indexed: committed,
             has_changes: false,
@@ -73,19 +75,17 @@ impl Writer {
         Ok(writer)
     }
 
-    pub fn is_index_behind(folder: &DataFolder) -> Result<bool> {
-        // An index that cannot be read is as good as missing.
-        let indexed =
-            Generation::current(&folder.index_path()).ok().flatten().and_then(|generation| generation.revision().ok());
-        Ok(indexed.unwrap_or(0) != folder.catalog()?.revision()?)
+    pub fn is_index_behind(folder: &DataFolder, index: &Index) -> Result<bool> {
+        let indexed = index.current().and_then(|current| current.map(|generation| generation.revision()).transpose());
+        Ok(rebuild::unless_unreadable(index, indexed)?.unwrap_or(0) != folder.catalog()?.revision()?)
     }
 
-    fn index(&mut self) -> Result<&mut souluo_index::Writer> {
-        Ok(self.index.as_mut().ok_or(souluo_index::Error::Stopped)?)
+    fn indexer(&mut self) -> Result<&mut souluo_index::Writer> {
+        Ok(self.indexer.as_mut().ok_or(souluo_index::Error::Stopped)?)
     }
 
     pub fn expect_many_pages(&mut self, is_bulk: bool) -> Result<()> {
-        self.index().map(|index| index.is_bulk = is_bulk)
+        self.indexer().map(|index| index.set_bulk(is_bulk))
     }
 
     /// The revision of the batch that is being written.
@@ -101,7 +101,8 @@ impl Writer {
         self.compactor.discard(page.stored.as_ref().map(|stored| stored.location));
         self.catalog.note_change(page.id())?;
         if page.revision > 0 {
-            self.index()?.delete(Key::Page(page.id()))?;
+            let revision = self.revision();
+            self.indexer()?.delete(Key::Page(page.id()), revision)?;
         }
         if page.revision > 0 || prepared.links != PackedLinks::default() {
             self.catalog.save_links(page.id(), &prepared.links)?;
@@ -123,7 +124,7 @@ impl Writer {
             entry.record().title().clone_into(&mut stored.title);
         }
         self.catalog.save_prints(page.id(), &prints)?;
-        Ok(self.index()?.add(entry)?)
+        Ok(self.indexer()?.add(entry, page.revision)?)
     }
 
     /// Takes a page that has lost its stored version out of the index and the link graph. The caller saves it.
@@ -133,7 +134,7 @@ impl Writer {
         self.catalog.note_change(page.id())?;
         self.catalog.save_links(page.id(), &PackedLinks::default())?;
         self.catalog.delete_prints(page.id())?;
-        Ok(self.index()?.delete(Key::Page(page.id()))?)
+        Ok(self.indexer()?.delete(Key::Page(page.id()), page.revision)?)
     }
 
     /// Makes everything so far durable.
@@ -155,7 +156,7 @@ impl Writer {
         self.commit()?;
         let revision = self.committed;
         if std::mem::replace(&mut self.indexed, revision) < revision {
-            self.index()?.start_commit(revision)?;
+            self.indexer()?.start_commit(revision)?;
         }
         Ok(())
     }
@@ -165,7 +166,7 @@ impl Writer {
         self.commit()?;
         let revision = self.committed;
         self.indexed = revision;
-        Ok(self.index()?.commit(revision)?)
+        Ok(self.indexer()?.commit(revision)?)
     }
 
     pub fn has_unpublished(&self) -> bool {
@@ -181,6 +182,6 @@ impl Writer {
     /// Publishes, and waits for the merges under way.
     pub fn close(mut self) -> Result<()> {
         self.start_publishing()?;
-        self.index.take().map_or(Ok(()), |index| Ok(index.close()?))
+        self.indexer.take().map_or(Ok(()), |index| Ok(index.close()?))
     }
 }

@@ -1,7 +1,7 @@
 //! Brings the index up to the catalog from the archive: after a crash, and for `reindex`.
 
 use serde::{Deserialize, Serialize};
-use souluo_index::{Entry, Generation, Key};
+use souluo_index::{Entry, Index, Key};
 use souluo_model::{Anchor, PageId};
 use souluo_store::Page;
 
@@ -20,21 +20,26 @@ enum Change {
     Anchors(PageId, Vec<Anchor>),
 }
 
+/// A folder that cannot be read is as good as missing. A service that fails or refuses is not.
+pub(super) fn unless_unreadable<T>(index: &Index, opened: souluo_index::Result<Option<T>>) -> Result<Option<T>> {
+    Ok(if index.is_remote() { opened? } else { opened.ok().flatten() })
+}
+
 impl Writer {
     /// Opens the index. One that is missing, unreadable or of another format is built anew.
     pub(super) fn catch_up(&mut self, control: &Control) -> Result<()> {
         let open = || {
-            let generation = Generation::current(&self.folder.index_path()).ok()??;
+            let Some(generation) = self.index.current()? else { return Ok(None) };
             // An index ahead of the catalog belongs to another catalog, as after restoring a backup.
-            let revision = generation.revision().ok().filter(|&revision| revision <= self.committed)?;
-            Some((souluo_index::Writer::open(&generation).ok()?, revision))
+            let revision = Some(generation.revision()?).filter(|&revision| revision <= self.committed);
+            revision.map(|revision| Ok((souluo_index::Writer::open(&generation)?, revision))).transpose()
         };
-        let report = match open() {
+        let report = match unless_unreadable(&self.index, open())? {
             Some((mut index, revision)) => {
                 let report = (revision < self.committed)
                     .then(|| self.replay(&mut index, revision, true, control))
                     .transpose()?;
-                self.index = Some(index);
+                self.indexer = Some(index);
                 report.unwrap_or_default()
             }
             None => {
@@ -54,13 +59,13 @@ impl Writer {
     /// Builds a new generation while the current one serves, then switches.
     pub fn reindex(&mut self, control: &Control) -> Result<RebuildReport> {
         self.commit()?;
-        let generation = Generation::create(&self.folder.index_path())?;
+        let generation = self.index.create()?;
         let mut index = souluo_index::Writer::open(&generation)?;
-        index.is_bulk = true;
+        index.set_bulk(true);
         let report = self.replay(&mut index, 0, false, control)?;
-        index.is_bulk = false;
+        index.set_bulk(false);
         // The old writer ends first, so that nothing writes to the files that are about to go.
-        self.index = Some(index);
+        self.indexer = Some(index);
         self.indexed = self.committed;
         generation.make_current()?;
         Ok(report)
@@ -93,7 +98,8 @@ impl Writer {
             control.check()?;
             // A page that the archive no longer yields stays as it was indexed.
             let Ok(indexed) = indexed else { return Ok(()) };
-            self.index()?.delete(Key::Page(page.id()))?;
+            let revision = self.revision();
+            self.indexer()?.delete(Key::Page(page.id()), revision)?;
             self.add_to_index(&mut page, indexed)?;
             Ok(self.catalog.save_page(&page)?)
         })
@@ -117,9 +123,11 @@ impl Writer {
             })?;
             catalog.each_anchor_list_since(revision, |page, anchors| send(Change::Anchors(page, anchors), 0))
         };
+        let committed = self.committed;
         let work = |preparer: &mut Preparer, change| match change {
             Change::Anchors(page, anchors) => (
                 Key::Anchors(page),
+                committed,
                 Ok((!anchors.is_empty()).then(|| Entry::of_anchors(&mut preparer.analyzer, page, &anchors))),
             ),
             Change::Page(page) => {
@@ -127,19 +135,23 @@ impl Writer {
                     .status
                     .is_searchable()
                     .then(|| preparer.reread(&page, &archive, templates).map(|indexed| indexed.entry));
-                (Key::Page(page.id()), entry.transpose().map_err(|cause| format!("{}: {cause}", page.url)))
+                (
+                    Key::Page(page.id()),
+                    page.revision,
+                    entry.transpose().map_err(|cause| format!("{}: {cause}", page.url)),
+                )
             }
         };
         let mut report = RebuildReport::default();
-        in_order(produce, work, |(key, entry)| {
+        in_order(produce, work, |(key, revision, entry)| {
             control.check()?;
             if may_be_there {
-                index.delete(key)?;
+                index.delete(key, revision)?;
             }
             match entry {
                 Ok(None) => {}
                 Ok(Some(entry)) => {
-                    index.add(entry)?;
+                    index.add(entry, revision)?;
                     report.pages += u64::from(matches!(key, Key::Page(_)));
                     control.report(Progress::Indexing { pages: report.pages });
                 }

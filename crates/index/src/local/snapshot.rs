@@ -6,14 +6,14 @@ use souluo_model::{PageId, Standing, Standings};
 use tantivy::index::SegmentId;
 use tantivy::{DocId, Opstamp, ReloadPolicy, SegmentReader};
 
-use super::Generation;
 use super::doc_set::{DocSet, GROUP};
 use super::forward::ForwardFile;
 use super::postings::{self, PostingsFile};
 use super::tally::Worths;
 use crate::entry::PRIVATE_TAG;
+use crate::front::Either;
 use crate::terms::{Grade, List, Name, TermKey};
-use crate::{Error, Key, Record, Result, Statistics, Term};
+use crate::{Error, Generation, Key, Record, Result, Statistics, Term};
 
 /// A page of one snapshot.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -116,6 +116,7 @@ impl Default for Snapshot {
 impl Snapshot {
     /// `previous` saves the work that is the same for segments that it shares.
     pub fn open(generation: &Generation, standings: Arc<Standings>, previous: Option<&Self>) -> Result<Self> {
+        let Either::Local(generation) = &generation.0 else { return Err(Error::Stopped) };
         let reader: tantivy::IndexReader =
             generation.index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;
         let reusable = previous.filter(|previous| Arc::ptr_eq(&previous.standings, &standings));

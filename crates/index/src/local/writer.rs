@@ -1,5 +1,6 @@
 //! Adds and deletes entries on a thread of its own, so that a commit does not hold up the crawl.
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::thread::JoinHandle;
@@ -77,6 +78,7 @@ pub struct Writer {
     commands: Option<Sender<Command>>,
     thread: Option<JoinHandle<Result<()>>>,
     backlog: Arc<Backlog>,
+    committed: Arc<AtomicU64>,
     /// Whether many entries come in one go, which are best kept in few segments.
     pub is_bulk: bool,
 }
@@ -89,8 +91,10 @@ impl Writer {
         let writer = generation.index.writer_with_options(options.num_merge_threads(threads).build())?;
         writer.set_merge_policy(Box::new(Merging::new(generation.path())));
         let (commands, inbox) = mpsc::channel();
-        let thread = std::thread::Builder::new().name("index".to_owned()).spawn(move || obey(writer, inbox))?;
-        Ok(Self { commands: Some(commands), thread: Some(thread), backlog: Arc::default(), is_bulk: false })
+        let committed = Arc::<AtomicU64>::default();
+        let noted = Arc::clone(&committed);
+        let thread = std::thread::Builder::new().name("index".to_owned()).spawn(move || obey(writer, inbox, &noted))?;
+        Ok(Self { commands: Some(commands), thread: Some(thread), backlog: Arc::default(), committed, is_bulk: false })
     }
 
     /// An entry that may be there already must be deleted first.
@@ -112,6 +116,10 @@ impl Writer {
     /// The same, without waiting. A failure comes out of a later call.
     pub fn start_commit(&mut self, revision: u64) -> Result<()> {
         self.send(Command::Commit { revision, done: mpsc::channel().0 })
+    }
+
+    pub fn committed(&self) -> u64 {
+        self.committed.load(Ordering::Acquire)
     }
 
     /// Waits for the merges under way.
@@ -138,7 +146,7 @@ impl Drop for Writer {
     }
 }
 
-fn obey(mut writer: IndexWriter<Queued>, inbox: Receiver<Command>) -> Result<()> {
+fn obey(mut writer: IndexWriter<Queued>, inbox: Receiver<Command>, committed: &AtomicU64) -> Result<()> {
     for command in inbox {
         match command {
             Command::Add(queued) => drop(writer.add_document(*queued)?),
@@ -147,6 +155,7 @@ fn obey(mut writer: IndexWriter<Queued>, inbox: Receiver<Command>) -> Result<()>
                 let mut commit = writer.prepare_commit()?;
                 commit.set_payload(&revision.to_string());
                 commit.commit()?;
+                committed.store(revision, Ordering::Release);
                 // Nobody listens after `start_commit`.
                 let _ = done.send(());
             }

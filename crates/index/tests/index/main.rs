@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use souluo_index::{Condition, Entry, Generation, Key, PageText, Snapshot, Term, Writer};
+use souluo_index::{Condition, Entry, Index, Key, PageText, Snapshot, Term, Writer};
 use souluo_model::{Field, Format, MarkedText, PageId, PageUrl, Timestamp};
 use souluo_text::Analyzer;
 
@@ -51,7 +51,7 @@ fn found(snapshot: &Snapshot, condition: Condition) -> BTreeSet<PageId> {
 #[test]
 fn phrases_and_words_are_found_exactly_whatever_the_segments() {
     let (folder, mut random) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(1));
-    let (generation, mut analyzer) = (Generation::create(folder.path()).unwrap(), Analyzer::default());
+    let (generation, mut analyzer) = (Index::in_folder(folder.path()).create().unwrap(), Analyzer::default());
     let (mut model, mut snapshot) = (BTreeMap::new(), Snapshot::default());
     for round in 0..30 {
         let mut writer = Writer::open(&generation).unwrap();
@@ -61,17 +61,18 @@ fn phrases_and_words_are_found_exactly_whatever_the_segments() {
             .collect::<Vec<_>>()
         {
             let url = PageUrl::parse(&format!("http://a.example/p{number}0")).unwrap();
-            writer.delete(Key::Page(url.id())).unwrap();
+            writer.delete(Key::Page(url.id()), round as u64).unwrap();
             model.remove(&url.id());
             if random.usize(..5) > 0 {
                 let lines = (0..random.usize(..6)).map(|_| run(&mut random, 30)).collect();
                 let page =
                     Page { title: run(&mut random, 5), lines, own_word: (0..12).map(|_| random.lowercase()).collect() };
-                writer.add(entry(&url, &page, &mut analyzer)).unwrap();
+                writer.add(entry(&url, &page, &mut analyzer), round as u64).unwrap();
                 model.insert(url.id(), page);
             }
         }
         writer.commit(round as u64).unwrap();
+        assert_eq!(writer.committed(), round as u64);
         writer.close().unwrap();
         snapshot = Snapshot::open(&generation, Arc::clone(snapshot.standings()), Some(&snapshot)).unwrap();
         assert_eq!(snapshot.statistics().living_pages, model.len() as u64);

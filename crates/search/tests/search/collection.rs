@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use souluo_index::{Entry, Generation, PageText, Snapshot, Writer};
+use souluo_index::{Entry, Index, PageText, Snapshot, Writer};
 use souluo_model::{Anchor, Field, Format, MarkedText, PageUrl, Published, Standing, Standings, Timestamp};
 use souluo_search::{Request, Results, Searcher};
 use souluo_text::Analyzer;
@@ -42,7 +42,7 @@ impl Collection {
 
     pub fn in_segments(pages: impl IntoIterator<Item = Page>, pages_per_segment: usize) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let generation = Generation::create(folder.path()).unwrap();
+        let generation = Index::in_folder(folder.path()).create().unwrap();
         let (mut writer, mut analyzer, mut standings) =
             (Writer::open(&generation).unwrap(), Analyzer::default(), Vec::new());
         for (number, page) in (1..).zip(pages) {
@@ -62,10 +62,10 @@ impl Collection {
                 fetched: Timestamp(0),
                 is_private: false,
             };
-            writer.delete(souluo_index::Key::Page(url.id())).unwrap();
-            writer.add(Entry::of_page(&mut analyzer, &text)).unwrap();
+            writer.delete(souluo_index::Key::Page(url.id()), 1).unwrap();
+            writer.add(Entry::of_page(&mut analyzer, &text), 1).unwrap();
             if !page.anchors.is_empty() {
-                writer.add(Entry::of_anchors(&mut analyzer, url.id(), &page.anchors)).unwrap();
+                writer.add(Entry::of_anchors(&mut analyzer, url.id(), &page.anchors), 1).unwrap();
             }
             let original = page.copy_of.as_deref().map_or(url.id(), |name| self::url(name).id());
             standings.retain(|standing: &Standing| standing.page != url.id());

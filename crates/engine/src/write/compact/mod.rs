@@ -11,7 +11,6 @@ use std::time::{Duration, Instant};
 
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
-use souluo_index::Generation;
 use souluo_model::{PageId, Timestamp};
 use souluo_store::{Archive, Catalog, Location};
 
@@ -138,9 +137,9 @@ impl Writer {
     }
 
     fn purge_index(&mut self) -> Result<()> {
-        let generation = Generation::current(&self.folder.index_path())?.ok_or(souluo_index::Error::Stopped)?;
-        let purged = self.index.take().map_or(Ok(()), souluo_index::Writer::close).and_then(|()| generation.purge());
-        self.index = Some(souluo_index::Writer::open(&generation)?);
+        let generation = self.index.current()?.ok_or(souluo_index::Error::Stopped)?;
+        let purged = self.indexer.take().map_or(Ok(()), souluo_index::Writer::close).and_then(|()| generation.purge());
+        self.indexer = Some(souluo_index::Writer::open(&generation)?);
         purged.map_err(Error::from)
     }
 

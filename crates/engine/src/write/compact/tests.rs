@@ -21,7 +21,13 @@ fn capture(number: usize, version: u64) -> Capture {
 }
 
 fn open(folder: &DataFolder) -> Writer {
-    Writer::open(folder, folder.try_lock().unwrap().unwrap(), &Control::default()).unwrap()
+    Writer::open(
+        folder,
+        &souluo_index::Index::in_folder(folder.index_path()),
+        folder.try_lock().unwrap().unwrap(),
+        &Control::default(),
+    )
+    .unwrap()
 }
 
 /// Each page is as if rendered, from a response that is the next version.

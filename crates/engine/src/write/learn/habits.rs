@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use foldhash::HashSet;
-use souluo_index::{Condition, Generation, Snapshot, Term};
+use souluo_index::{Condition, Snapshot, Term};
 use souluo_model::{Habits, PageId, Timestamp};
 use souluo_signals::{ClickModel, Sighting, WordFinder};
 use souluo_store::Logged;
@@ -59,7 +59,7 @@ impl Writer {
         popular.truncate(MOST_POPULAR);
         let mut words = self.catalog.words_of_pages()?;
         if (is_full || !popular.is_empty())
-            && let Some(generation) = Generation::current(&self.folder.index_path())?
+            && let Some(generation) = self.index.current()?
         {
             let snapshot = Snapshot::open(&generation, Arc::default(), None)?;
             if is_full {

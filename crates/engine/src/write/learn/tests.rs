@@ -61,7 +61,13 @@ impl Twins {
         let scratch = tempfile::tempdir().unwrap();
         let writers = ["short", "full"].map(|name| {
             let folder = DataFolder::open_or_create(&scratch.path().join(name)).unwrap();
-            let writer = Writer::open(&folder, folder.try_lock().unwrap().unwrap(), &Control::default()).unwrap();
+            let writer = Writer::open(
+                &folder,
+                &souluo_index::Index::in_folder(folder.index_path()),
+                folder.try_lock().unwrap().unwrap(),
+                &Control::default(),
+            )
+            .unwrap();
             Writer { least_pages_for_memo: 0, ..writer }
         });
         let mut twins = Self { scratch, writers, drafts: vec![None; ADDRESSES], random: Rng::with_seed(seed) };
