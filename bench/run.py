@@ -30,6 +30,7 @@ from benchmarks import (
     queries,
     recrawls,
     scale,
+    soak,
     strategies,
 )
 from support import report
@@ -46,6 +47,7 @@ BENCHMARKS: dict[str, Callable[[], None]] = {
     "learn": learn.run,
     "pagerank": pagerank.run,
     "recrawls": recrawls.run,
+    "soak": soak.run,
     "hosts": hosts.run,
     "frontier": frontier.run,
     "strategies": strategies.run,

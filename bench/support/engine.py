@@ -27,6 +27,7 @@ def json_lines(text: str) -> list[Row]:
 class Server:
     root: str
     pid: int
+    log: Path
 
     def api_url(self, query: str) -> str:
         return f"{self.root}/api/v1/search?q={quote(query, safe='')}"
@@ -52,14 +53,14 @@ class Engine:
         return stats
 
     @contextlib.contextmanager
-    def serve(self, verb: str = "serve", *seeds: Argument) -> Iterator[Server]:
-        """Without the result cache, so that every query is really run."""
+    def serve(self, verb: str = "serve", *seeds: Argument, cache_size: int = 0) -> Iterator[Server]:
+        """By default without the result cache, so that every query is really run."""
         address = f"127.0.0.1:{free_port()}"
-        command = [str(word) for word in self.command(verb, *seeds, "--cache-size", 0, "--listen", address)]
+        command = [str(word) for word in self.command(verb, *seeds, "--cache-size", cache_size, "--listen", address)]
         with scratch_folder() as scratch, open(scratch / "log", "wb") as log:
             process = subprocess.Popen(command, stdout=log, stderr=log)
             with supervised("souluo serve", process, scratch / "log", lambda: answers(f"http://{address}/healthz")):
-                yield Server(f"http://{address}", process.pid)
+                yield Server(f"http://{address}", process.pid, scratch / "log")
 
 
 @contextlib.contextmanager
