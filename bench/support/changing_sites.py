@@ -10,10 +10,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from support.system import free_port
 
-WORDS = (
+_VOCABULARY = (
     "学校 学院 学生 教师 课程 考试 成绩 图书 实验 研究 项目 申请 通知 会议 报告 计划 管理 服务 系统 网络 数据 信息 "
     "技术 科学 工程 经济 文化 历史 社会 城市 交通 环境 能源 农业 医院 健康 安全 质量 标准 政策 发展 建设 改革 合作"
-).split()
+)
+WORDS = _VOCABULARY.split()
 LINKS_PER_PAGE = 4
 SENTENCES_PER_PAGE = 40
 # The share of versions that are an error, by status.

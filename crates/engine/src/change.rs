@@ -106,6 +106,8 @@ fn remove(removals: &[Removal], writer: &mut Writer, frontier: &mut Frontier, no
                 (!covered.covers(target.url.as_str()) && target.stored.is_some()).then(|| target.url.to_string()),
             );
         }
+        // An earlier removal may have been cut off before its `learn`.
+        changed.needs_learning |= page.cause.as_ref().is_some_and(|cause| cause.reason == Reason::Removed);
         if page.stored.is_some() {
             writer.forget(&mut page)?;
             changed.needs_learning = true;

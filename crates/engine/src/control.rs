@@ -21,6 +21,11 @@ pub enum Progress<'a> {
     },
     Learning,
     Compacting,
+    Copying {
+        bytes: u64,
+    },
+    /// A crawl that a fault had paused goes on.
+    Resumed,
     /// Another process is the writer, and has the job or is about to finish.
     HandedOver,
     Warning(&'a str),

@@ -74,6 +74,11 @@ impl Engine {
         Ok(souluo_search::Knowledge::new(crate::rules::of_folder(path)?, habits.into(), 0).analyzer())
     }
 
+    /// The error as the operator should hear it: with a full disk named as its cause, if it is.
+    pub fn explain(path: &Path, error: Error) -> Error {
+        crate::recovery::explained(error, path)
+    }
+
     /// Settles whether each bare host is reached by HTTPS or HTTP, which takes a request.
     pub fn crawl_order(&self, seeds: &[Seed], options: SiteSettings, refresh: bool) -> Result<CrawlOrder> {
         let seeds = Network::settle_seeds(seeds, &options, &self.settings.crawl)?;
@@ -93,6 +98,10 @@ impl Engine {
     pub fn keep_crawling(&self, order: CrawlOrder, control: &Control, on_start: &dyn Fn()) -> Result<CrawlReport> {
         // On Linux this holds for the thread alone, and for those that it starts. Failing costs only some latency.
         let _ = rustix::process::nice(CRAWL_NICENESS);
+        self.crawl_through_faults(order, control, on_start, |order, on_start| self.crawl_on(order, control, on_start))
+    }
+
+    fn crawl_on(&self, order: &CrawlOrder, control: &Control, on_start: &dyn Fn()) -> Result<CrawlReport> {
         let deadline = std::time::Instant::now() + WAIT_FOR_WRITER;
         let lock = loop {
             match self.folder.try_lock()? {
@@ -102,7 +111,7 @@ impl Engine {
             }
         };
         Crawler::new(Writer::open(&self.folder, &self.index, lock, control)?, self, control)?
-            .run(&order, Until::Stopped(on_start))
+            .run(order, Until::Stopped(on_start))
     }
 
     pub fn import(&self, order: ImportOrder, control: &Control) -> Result<ImportReport> {

@@ -23,6 +23,8 @@ pub enum Error {
     NoSeeds,
     #[error("another `souluo start` or `souluo crawl` is writing to {}; `souluo serve` can run beside it", .0.display())]
     Busy(PathBuf),
+    #[error("the disk of {} is full: nothing stored is lost, but no more can be stored until there is room", .0.display())]
+    DiskFull(PathBuf),
     /// The running writer did the job, and reported this.
     #[error("{0}")]
     HandedOver(String),
@@ -49,6 +51,11 @@ impl Error {
     /// Whether a service cannot be reached, so that the same work may succeed later.
     pub fn is_outage(&self) -> bool {
         matches!(self, Self::Index(error) | Self::Search(souluo_search::Error::Index(error)) if error.is_outage())
+    }
+
+    /// Whether the catalog, the archive or the index has failed. A writer must not commit after that.
+    pub(crate) fn is_of_storage(&self) -> bool {
+        matches!(self, Self::Store(_) | Self::Index(_) | Self::Crawl(souluo_crawl::Error::Store(_)) | Self::DiskFull(_))
     }
 
     pub(crate) fn file(path: &Path, what: impl ToString) -> Self {

@@ -4,15 +4,18 @@
 pub mod admin;
 mod audit;
 mod backends;
+mod backup;
 mod change;
 mod control;
 mod crawling;
 mod engine;
 mod error;
 mod evaluation;
+mod failpoint;
 mod import;
 mod jobs;
 mod read;
+mod recovery;
 mod rules;
 mod serving;
 mod settings;
@@ -22,6 +25,7 @@ mod write;
 
 pub use audit::AuditOrder;
 pub use backends::Backends;
+pub use backup::BackupReport;
 pub use change::{Change, Changed};
 pub use control::{Control, Progress};
 pub use crawling::{CrawlOrder, CrawlReport};

@@ -71,6 +71,12 @@ pub enum Command {
     Reindex,
     /// Erase old versions and removed pages from the data folder
     Compact,
+    /// Copy the data folder as it is at one moment, also while it is in use
+    Backup {
+        /// A new or empty folder. It opens with --data
+        #[arg(value_name = "DIR")]
+        target: PathBuf,
+    },
     /// Show all that is known about a page
     Inspect {
         url: String,

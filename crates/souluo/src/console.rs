@@ -73,6 +73,7 @@ fn show(progress: Progress) {
                 crate::summary::of(report)
             ));
         }
+        Progress::Resumed => return log("The crawl has resumed."),
         Progress::Idle => return clear(),
         Progress::HandedOver => return log("Another Souluo is writing to this data folder; handing the work to it."),
         Progress::Warning(warning) => return log(&format!("warning: {warning}")),
@@ -99,6 +100,7 @@ fn show(progress: Progress) {
         Progress::Importing { pages } => format!("Importing: {} pages", HumanCount(pages)),
         Progress::Indexing { pages } => format!("Indexing from the archive: {} pages", HumanCount(pages)),
         Progress::Learning if *IS_TERMINAL => "Learning link rank and duplicates".to_owned(),
+        Progress::Copying { bytes } => format!("Copying the archive: {}", indicatif::DecimalBytes(bytes)),
         Progress::Compacting => "Compacting the archive".to_owned(),
         _ => return,
     };

@@ -31,7 +31,11 @@ impl std::error::Error for WrongUsage {}
 fn main() -> ExitCode {
     souluo_engine::run_as_document_parser_if_asked();
     let arguments = arguments::Arguments::from_arg_matches(&examples::command().get_matches());
-    let Err(error) = commands::run(arguments.unwrap_or_else(|error| error.exit())) else { return ExitCode::SUCCESS };
+    let arguments = arguments.unwrap_or_else(|error| error.exit());
+    let data = arguments.data.clone();
+    let Err(error) = commands::run(arguments) else { return ExitCode::SUCCESS };
+    let error =
+        error.downcast().map_or_else(|other| other, |error| souluo_engine::Engine::explain(&data, error).into());
     let engine_error = error.downcast_ref::<souluo_engine::Error>();
     let io_error = match engine_error {
         Some(souluo_engine::Error::Output(error)) => Some(error),

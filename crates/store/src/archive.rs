@@ -88,7 +88,11 @@ impl Archive {
     fn read_bytes(&self, file: u64, offset: u64, length: u64) -> Result<Vec<u8>> {
         let (path, mut bytes) = (self.path(file), vec![0; length as usize]);
         let read = File::open(&path).and_then(|file| file.read_exact_at(&mut bytes, offset));
-        read.map(|()| bytes).map_err(Error::io("read a record of", &path))
+        read.map(|()| bytes).map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => Error::Damaged { path, what: "it is missing".to_owned() },
+            io::ErrorKind::UnexpectedEof => Error::Damaged { path, what: "it is cut short".to_owned() },
+            _ => Error::io("read a record of", &path)(error),
+        })
     }
 
     fn decode(&self, member: &[u8], location: Location) -> Result<Capture> {
@@ -144,7 +148,7 @@ impl Archive {
         Ok(())
     }
 
-    fn path(&self, file: u64) -> PathBuf {
+    pub fn path(&self, file: u64) -> PathBuf {
         self.folder.join(format!("souluo-{file}.warc.gz"))
     }
 }

@@ -152,6 +152,19 @@ impl Database {
         Ok(is_busy == Some(false))
     }
 
+    /// Writes what is committed to a new file, without holding up a writer.
+    pub fn copy_to(&self, path: &Path) -> Result<()> {
+        let name = Value(ValueRef::Text(path.as_os_str().as_encoded_bytes()));
+        self.execute("VACUUM INTO $1", &[name]).map(drop)
+    }
+
+    /// Reads the whole file, and fails if its structure is damaged.
+    pub fn verify(&self) -> Result<()> {
+        let verdicts = self.all("PRAGMA integrity_check(1)", &[], |row| row.next::<String>())?;
+        let fault = verdicts.into_iter().find(|verdict| verdict != "ok");
+        fault.map_or(Ok(()), |what| Err(Error::Damaged { path: self.path.clone(), what: what.replace('\n', " ") }))
+    }
+
     pub fn in_transaction(&self) -> bool {
         !self.connection.is_autocommit()
     }

@@ -9,6 +9,8 @@ use crate::{Activity, Archive, Catalog, Error, Result};
 
 /// Raised whenever an older release could misread the folder.
 pub const FORMAT_VERSION: u32 = 1;
+/// Stands in place of the version until a backup is whole.
+pub const UNFINISHED_BACKUP: &str = "unfinished backup\n";
 
 #[derive(Debug, Clone)]
 pub struct DataFolder {
@@ -43,6 +45,10 @@ impl DataFolder {
             }),
             Ok(1..=FORMAT_VERSION) => Ok(Self { root: root.to_owned() }),
             Ok(found @ 1..) => Err(Error::NewerFormat { path: root.to_owned(), found }),
+            _ if text == UNFINISHED_BACKUP => Err(Error::Damaged {
+                path: root.to_owned(),
+                what: "it is a backup that was never finished; delete it, and make another".to_owned(),
+            }),
             _ => Err(Error::Damaged { path, what: "it holds no version number".to_owned() }),
         }
     }
@@ -65,6 +71,11 @@ impl DataFolder {
         folder.activity()?;
         folder.replace_file("format", format!("{FORMAT_VERSION}\n").as_bytes(), 0o644)?;
         Ok(folder)
+    }
+
+    /// Makes a data folder of a copy whose other files are all durable.
+    pub fn finish_copy(root: &Path) -> Result<()> {
+        Self { root: root.to_owned() }.replace_file("format", format!("{FORMAT_VERSION}\n").as_bytes(), 0o644)
     }
 
     /// Whether `path` is a data folder, of whatever version.

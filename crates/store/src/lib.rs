@@ -7,6 +7,7 @@ mod database;
 mod error;
 mod folder;
 pub mod warc;
+mod witness;
 
 pub use activity::{Activity, JobState, Logged, Proposal, Submission};
 pub use archive::{Archive, ArchiveWriter, Location};
@@ -17,4 +18,4 @@ pub use catalog::{
 pub use catalog::{ChangedPage, pack_findings, unpack_findings};
 pub use catalog::{Extent, Fetch, Fetches, Group, Inlinks, Outcome, Period, Removal, Traffic, TrafficTally};
 pub use error::{Error, Result};
-pub use folder::{CrawlerLock, DataFolder, FORMAT_VERSION, WriterLock, random_token};
+pub use folder::{CrawlerLock, DataFolder, FORMAT_VERSION, UNFINISHED_BACKUP, WriterLock, random_token};

@@ -7,7 +7,7 @@ use souluo_crawl::Dispatcher;
 use souluo_model::Timestamp;
 
 use super::{COMMIT_EVERY, Crawler, PUBLISH_EVERY};
-use crate::jobs::{Job, reply};
+use crate::jobs::Job;
 use crate::{Change, Changed, CompactReport, Error, LearnReport, Result};
 
 /// `learn` holds the crawl up, so it runs after a pause this many times as long as it took.
@@ -144,20 +144,27 @@ impl Crawler<'_> {
         Ok(changed)
     }
 
-    /// A job that fails is its sender's problem. If the data folder is at fault, the commit after it fails too.
+    /// A job that fails is its sender's problem. But if the data folder is at fault, the batch may be half written: this
+    /// writer then ends without committing it, and the sender tries by itself.
     fn do_job(&mut self, request: &str, dispatcher: &mut Dispatcher) -> Result<String> {
+        fn reply<T: serde::Serialize>(outcome: Result<T>) -> Result<String> {
+            match outcome {
+                Err(error) if error.is_of_storage() => Err(error),
+                outcome => Ok(crate::jobs::reply(&outcome)),
+            }
+        }
         self.commit()?;
         let reply = match serde_json::from_str(request) {
-            Ok(Job::Crawl(order)) => reply(&self.take_order(&order)),
-            Ok(Job::Import(order)) => reply(&crate::import::import(&mut self.writer, &order, self.control)),
-            Ok(Job::Learn { is_full }) => reply(&self.learn(is_full)),
-            Ok(Job::Compact) => reply(&self.compact()),
-            Ok(Job::Reindex) => reply(&self.writer.reindex(self.control)),
-            Ok(Job::Change(change)) => reply(&self.change(&change, dispatcher)),
+            Ok(Job::Crawl(order)) => reply(self.take_order(&order)),
+            Ok(Job::Import(order)) => reply(crate::import::import(&mut self.writer, &order, self.control)),
+            Ok(Job::Learn { is_full }) => reply(self.learn(is_full)),
+            Ok(Job::Compact) => reply(self.compact()),
+            Ok(Job::Reindex) => reply(self.writer.reindex(self.control)),
+            Ok(Job::Change(change)) => reply(self.change(&change, dispatcher)),
             Err(_) => {
-                reply::<()>(&Err(Error::HandedOver("the running Souluo is of another version: restart it".to_owned())))
+                reply::<()>(Err(Error::HandedOver("the running Souluo is of another version: restart it".to_owned())))
             }
-        };
+        }?;
         self.commit()?;
         Ok(reply)
     }

@@ -25,6 +25,7 @@ use souluo_model::{Status, Timestamp};
 use souluo_store::{ArchiveWriter, Catalog, DataFolder, PackedLinks, Page, Stored, WriterLock};
 pub use templates::{Templates, judge};
 
+use crate::failpoint::failpoint;
 use crate::{Control, Result};
 
 const HABITS_LAST: std::time::Duration = std::time::Duration::from_secs(3600);
@@ -53,6 +54,11 @@ impl Writer {
     pub fn open(folder: &DataFolder, index: &Index, lock: WriterLock, control: &Control) -> Result<Self> {
         let catalog = folder.catalog()?;
         folder.activity()?.discard_unfinished_jobs()?;
+        if let Some(files) = folder.unclaimed_files(&catalog)? {
+            catalog.set_unclaimed_files(Some(files))?;
+            catalog.commit()?;
+            control.report(crate::Progress::Warning(compact::OLD_CATALOG));
+        }
         let committed = catalog.revision()?;
         let templates = Arc::new(Templates::default());
         templates.replace(catalog.templates()?.into_iter());
@@ -98,6 +104,7 @@ impl Writer {
     pub fn store(&mut self, page: &mut Page, prepared: Prepared, now: Timestamp) -> Result<()> {
         let original = prepared.original_record.as_deref().unwrap_or_default();
         let location = self.archive.append(original, &prepared.record, now)?;
+        failpoint("store:appended")?;
         self.compactor.discard(page.stored.as_ref().map(|stored| stored.location));
         self.catalog.note_change(page.id())?;
         if page.revision > 0 {
@@ -139,7 +146,9 @@ impl Writer {
 
     /// Makes everything so far durable.
     pub fn commit(&mut self) -> Result<()> {
+        failpoint("commit:begun")?;
         if let Some(tail) = self.archive.sync()? {
+            failpoint("commit:archive-synced")?;
             self.catalog.set_archive_tail(tail)?;
         }
         if self.has_changes {
@@ -147,7 +156,11 @@ impl Writer {
         }
         self.compactor.save(&self.catalog)?;
         self.catalog.commit()?;
-        self.committed += u64::from(std::mem::take(&mut self.has_changes));
+        if std::mem::take(&mut self.has_changes) {
+            self.committed += 1;
+            failpoint("commit:catalog-committed")?;
+            self.folder.note_revision(self.committed);
+        }
         Ok(())
     }
 
@@ -157,6 +170,7 @@ impl Writer {
         let revision = self.committed;
         if std::mem::replace(&mut self.indexed, revision) < revision {
             self.indexer()?.start_commit(revision)?;
+            failpoint("publish:begun")?;
         }
         Ok(())
     }
@@ -166,7 +180,8 @@ impl Writer {
         self.commit()?;
         let revision = self.committed;
         self.indexed = revision;
-        Ok(self.indexer()?.commit(revision)?)
+        self.indexer()?.commit(revision)?;
+        failpoint("publish:index-committed")
     }
 
     pub fn has_unpublished(&self) -> bool {

@@ -6,6 +6,7 @@ use souluo_model::{Anchor, PageId};
 use souluo_store::Page;
 
 use super::{Preparer, Writer, in_order};
+use crate::failpoint::failpoint;
 use crate::{Control, Error, Problems, Progress, Result};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -60,6 +61,7 @@ impl Writer {
     pub fn reindex(&mut self, control: &Control) -> Result<RebuildReport> {
         self.commit()?;
         let generation = self.index.create()?;
+        failpoint("reindex:created")?;
         let mut index = souluo_index::Writer::open(&generation)?;
         index.set_bulk(true);
         let report = self.replay(&mut index, 0, false, control)?;
@@ -67,7 +69,9 @@ impl Writer {
         // The old writer ends first, so that nothing writes to the files that are about to go.
         self.indexer = Some(index);
         self.indexed = self.committed;
+        failpoint("reindex:filled")?;
         generation.make_current()?;
+        failpoint("reindex:switched")?;
         Ok(report)
     }
 
@@ -159,6 +163,7 @@ impl Writer {
             }
             Ok(())
         })?;
+        failpoint("replay:indexed")?;
         index.commit(self.committed)?;
         Ok(report)
     }

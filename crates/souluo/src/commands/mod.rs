@@ -10,6 +10,7 @@ mod search;
 mod setup;
 mod submissions;
 mod tools;
+mod upkeep;
 
 use std::io::Write;
 
@@ -35,6 +36,7 @@ pub fn run(Arguments { data, command }: Arguments) -> Result<()> {
         Command::Export { format, output } => collection::export(&library()?, format, output.as_deref()),
         Command::Learn { full } => collection::learn(&Engine::open(&data)?, full),
         Command::Compact => collection::compact(&Engine::open(&data)?),
+        Command::Backup { target } => upkeep::backup(&Engine::open(&data)?, &target),
         Command::Reindex => collection::reindex(&Engine::open(&data)?),
         Command::Inspect { url, json } => look::inspect(&library()?, &url, json),
         Command::Remove { url, prefix, undo } => remove::remove(&Engine::open(&data)?, &url, prefix, undo),

@@ -31,10 +31,8 @@ fn credentials_reach_their_own_host_alone_and_its_pages_stay_private() {
 
     let mut stored = format!("{log}{}", souluo.run(&["stats", "--json"]).output).into_bytes();
     stored.extend(std::fs::read(souluo.path("data/catalog.db")).unwrap());
-    for file in std::fs::read_dir(souluo.path("data/archive")).unwrap() {
-        flate2::read::MultiGzDecoder::new(std::fs::File::open(file.unwrap().path()).unwrap())
-            .read_to_end(&mut stored)
-            .unwrap();
+    for file in souluo.archive_files() {
+        flate2::read::MultiGzDecoder::new(std::fs::File::open(file).unwrap()).read_to_end(&mut stored).unwrap();
     }
     assert!(["hunter", "bWU6"].iter().all(|secret| !String::from_utf8_lossy(&stored).contains(secret)));
 

@@ -26,9 +26,9 @@ fn kills_lose_no_page_and_leave_a_sound_archive() {
         let _crawl = souluo.spawn(&["crawl", &site.url("/"), "--delay", "0.02"]);
         wait_for("more pages", || site.paths().into_iter().collect::<std::collections::HashSet<_>>().len() > kill * 80);
     }
-    let archives = || std::fs::read_dir(souluo.path("data/archive")).unwrap().map(|file| file.unwrap().path());
+    let archives = || souluo.archive_files();
     // As if the last kill had come in the middle of a record.
-    let newest = archives().max().unwrap();
+    let newest = archives().pop().unwrap();
     let torn = [std::fs::read(&newest).unwrap(), std::fs::read(&newest).unwrap()[..40].to_vec()].concat();
     std::fs::write(&newest, torn).unwrap();
     souluo.run(&["crawl"]);

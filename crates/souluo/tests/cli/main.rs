@@ -4,6 +4,7 @@ mod access;
 mod admin;
 mod architecture;
 mod audit;
+mod backup;
 mod bad_input;
 mod compaction;
 mod copies;

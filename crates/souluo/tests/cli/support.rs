@@ -57,9 +57,24 @@ impl Souluo {
         std::fs::write(self.path(name), content).unwrap();
     }
 
+    /// The oldest first.
+    pub fn archive_files(&self) -> Vec<PathBuf> {
+        let files = self.path("data/archive").read_dir().unwrap().map(|file| file.unwrap().path());
+        let mut files: Vec<_> = files.filter(|path| path.extension().is_some_and(|ending| ending == "gz")).collect();
+        files.sort();
+        files
+    }
+
+    /// Sets what the commands do at their failpoints, from now on.
+    pub fn failpoint(&self, order: &str) {
+        self.write("failpoint.new", order);
+        std::fs::rename(self.path("failpoint.new"), self.path("failpoint")).unwrap();
+    }
+
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_souluo"));
         command.args(arguments).env("SOULUO_DATA", "data").current_dir(self.scratch.path());
+        command.env("SOULUO_FAILPOINT", "failpoint");
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
@@ -136,6 +151,17 @@ pub fn urls_of(results: &Value) -> Vec<String> {
 pub struct Running(Child);
 
 impl Running {
+    /// Reads standard error up to the end of the next line that holds `text`, and returns that much.
+    #[track_caller]
+    pub fn await_log(&mut self, text: &str) -> String {
+        let (errors, mut log, mut byte) = (self.0.stderr.as_mut().unwrap(), Vec::new(), [0]);
+        while !(log.ends_with(b"\n") && String::from_utf8_lossy(&log).contains(text)) {
+            assert!(errors.read(&mut byte).unwrap() > 0, "no `{text}` in: {}", String::from_utf8_lossy(&log));
+            log.extend(byte);
+        }
+        String::from_utf8(log).unwrap()
+    }
+
     pub fn interrupt(self) -> Outcome {
         assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", self.0.id())]).status().unwrap().success());
         self.wait()

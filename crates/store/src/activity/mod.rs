@@ -37,6 +37,16 @@ impl Activity {
         self.database.vacuum()
     }
 
+    /// Writes what is committed to a new file.
+    pub fn copy_to(&self, path: &Path) -> Result<()> {
+        self.database.copy_to(path)
+    }
+
+    /// Reads the whole file, and fails if it is damaged.
+    pub fn verify(&self) -> Result<()> {
+        self.database.verify()
+    }
+
     /// Adds to the times that each page was among the top results.
     pub fn add_shown(&self, pages: impl IntoIterator<Item = (PageId, u32)>) -> Result<()> {
         let upsert =

@@ -20,6 +20,7 @@ mod plan;
 mod prints;
 mod robots;
 mod traffic;
+mod upkeep;
 
 use std::path::Path;
 

@@ -15,6 +15,7 @@ use souluo_model::{PageId, Timestamp};
 use souluo_store::{Archive, Catalog, Location};
 
 use super::Writer;
+use crate::failpoint::failpoint;
 use crate::read::bytes_in;
 use crate::{Control, Error, Problems, Progress, Result};
 
@@ -29,6 +30,9 @@ const MOST_SMALL_FILES: usize = 30;
 /// A round takes no further file once it has this much to copy. That bounds its memory, and the extra disk.
 const ROUND_BYTES: u64 = 500_000_000;
 const COMMIT_EVERY: Duration = Duration::from_secs(1);
+
+pub const OLD_CATALOG: &str = "the catalog is older than the archive, so nothing is compacted: \
+    `souluo check --repair` takes in the pages that it lacks";
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct CompactReport {
@@ -110,7 +114,9 @@ impl Writer {
             control.check()?;
         }
         self.compactor.damaged.values().for_each(|problem| report.problems.add(problem.clone()));
+        failpoint("compact:archive-done")?;
         self.purge_index()?;
+        failpoint("compact:index-purged")?;
         self.commit()?;
         if !self.catalog.vacuum()? | !self.folder.activity()?.vacuum()? {
             let problem = "a long reader, such as an export, holds a database's log: compact again when it has ended";
@@ -156,6 +162,7 @@ impl Writer {
                     Ok((before, record)) => {
                         self.catalog.relocate(page, self.archive.append(&before, &record, Timestamp::now())?)?;
                         self.compactor.discard(Some(location));
+                        failpoint("compact:record-moved")?;
                     }
                     Err(error) => {
                         let is_news = self.compactor.damaged.insert(location.file, error.to_string()).is_none();
@@ -178,10 +185,15 @@ impl Writer {
         let (archive, mut in_use) = (self.folder.archive(), HashMap::<_, u64>::default());
         self.catalog.each_location(|_, location| *in_use.entry(location.file).or_default() += location.bytes())?;
         let mut files = archive.files()?;
-        // The catalog is then older than the archive, and the files that it does not know may hold the only copies.
+        if self.catalog.unclaimed_files()?.is_some() {
+            self.compactor.damaged.insert(0, OLD_CATALOG.to_owned());
+            self.compactor.due_at = u64::MAX;
+            return Ok(false);
+        }
+        // The catalog may then be older than the archive, and the files that it does not know hold the only copies.
         if let Some(&lost) = in_use.keys().filter(|file| !files.contains_key(file)).min() {
             let problem = format!(
-                "the catalog names archive file {lost}, which is missing, so nothing is compacted: restore the whole data folder, or import its archive/ into a new one"
+                "the catalog names archive file {lost}, which is missing, so nothing is compacted: put it back, or run `souluo check --repair`"
             );
             if !is_thorough {
                 control.report(Progress::Warning(&problem));
@@ -192,6 +204,7 @@ impl Writer {
         }
         for (file, _) in files.extract_if(.., |file, _| !in_use.contains_key(file)) {
             self.archive.delete(file)?;
+            failpoint("compact:file-deleted")?;
         }
         let (are_scattered, mut chosen, mut bytes) = (are_scattered(files.values()), HashSet::default(), 0);
         for (&file, &size) in files.iter().filter(|(file, _)| !self.compactor.damaged.contains_key(file)) {

@@ -11,6 +11,7 @@ use souluo_signals::{ClickModel, Sighting, WordFinder};
 use souluo_store::Logged;
 use souluo_text::{Analyzer, is_dictionary_word, is_filler, is_han, is_stop_word};
 
+use crate::failpoint::failpoint;
 use crate::write::Writer;
 use crate::{Result, Settings};
 
@@ -79,6 +80,7 @@ impl Writer {
             words,
         };
         self.catalog.set_habits(&habits, now)?;
+        failpoint("learn:habits-found")?;
         self.catalog.commit()?;
         Ok(habits.words.len())
     }

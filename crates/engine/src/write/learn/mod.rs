@@ -24,6 +24,7 @@ use souluo_model::{Finding, Penalties, Penalty, Reason, SiteId, Standing, Standi
 use souluo_signals::{Backlinks, Graph, LinkedPage, Prior, Provenance, Sketches, authority, pagerank, retrace, trace};
 
 use super::Writer;
+use crate::failpoint::failpoint;
 use crate::{Control, Progress, Result};
 
 /// With fewer pages, a full run takes too little time for a memo to pay.
@@ -73,6 +74,7 @@ impl Writer {
         let now = Timestamp::now();
         let recalled = if scratch { None } else { self.recall(now, control)? };
         let study = recalled.map_or_else(|| self.survey(now, control), Ok)?;
+        failpoint("learn:studied")?;
         let mut report = self.conclude(study, now)?;
         self.publish()?;
         report.new_words = self.learn_habits(now, report.changed.is_none())?;
@@ -106,6 +108,7 @@ impl Writer {
             &scope,
         )?;
 
+        failpoint("learn:concluded")?;
         let mut is_outdated = vec![matches!(scope, Scope::All { .. }); collection.slots()];
         if let Scope::Changes(changes) = &scope {
             changes.iter().for_each(|change| is_outdated[change.slot as usize] = true);

@@ -1,0 +1,91 @@
+//! Keeps `start` going through faults: the crawl pauses, search stays up, and the crawl resumes from its last commit.
+
+use std::cell::Cell;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use souluo_store::Error::{Damaged, NewerFormat, NoData};
+
+use crate::{Control, CrawlOrder, CrawlReport, Engine, Error, Progress, Result};
+
+/// The pause doubles with each failure in a row, since each try fetches some pages in vain.
+const FIRST_PAUSE: Duration = Duration::from_secs(1);
+const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+const POLL: Duration = Duration::from_millis(100);
+/// With less, a disk counts as full: a commit and a merge of small segments need about this much.
+const LEAST_FREE_BYTES: u64 = 8 << 20;
+
+pub fn is_disk_full(folder: &Path) -> bool {
+    rustix::fs::statvfs(folder).is_ok_and(|disk| {
+        // Some file systems tell neither their size nor their number of files.
+        (disk.f_blocks > 0 && disk.f_bavail.saturating_mul(disk.f_frsize) < LEAST_FREE_BYTES)
+            || (disk.f_files > 0 && disk.f_favail == 0)
+    })
+}
+
+/// Names a full disk as the cause of `error`, if it is. SQLite and tantivy have many ways of saying so, or not.
+pub fn explained(error: Error, folder: &Path) -> Error {
+    let says_so = |error: &Error| {
+        ["No space left", "StorageFull", "quota exceeded", "disk is full"]
+            .iter()
+            .any(|words| error.to_string().contains(words))
+    };
+    let is_of_content = matches!(error, Error::Store(Damaged { .. } | NoData(_) | NewerFormat { .. }));
+    if error.is_of_storage() && !is_of_content && (says_so(&error) || is_disk_full(folder)) {
+        return Error::DiskFull(folder.to_owned());
+    }
+    error
+}
+
+impl Engine {
+    /// Runs `crawl` until it ends well. It is given a function to call once its order is durable.
+    pub(crate) fn crawl_through_faults(
+        &self,
+        mut order: CrawlOrder,
+        control: &Control,
+        on_start: &dyn Fn(),
+        crawl: impl Fn(&CrawlOrder, &dyn Fn()) -> Result<CrawlReport>,
+    ) -> Result<CrawlReport> {
+        let (folder, has_started, mut pause) = (self.folder.path(), Cell::new(false), FIRST_PAUSE);
+        let start = || {
+            if !has_started.replace(true) {
+                on_start();
+            }
+        };
+        let mut trouble = None;
+        loop {
+            let running_since = Cell::new(None);
+            let on_running = || {
+                running_since.set(Some(Instant::now()));
+                if trouble.is_some() {
+                    control.report(Progress::Resumed);
+                }
+                start();
+            };
+            let error = match crawl(&order, &on_running).map_err(|error| explained(error, folder)) {
+                Err(error @ Error::DiskFull(_)) if !control.is_stopped() => error,
+                // Another command may be the writer for a while.
+                Err(error @ Error::Busy(_)) if has_started.get() => error,
+                Err(error) if has_started.get() && error.is_of_storage() && !control.is_stopped() => error,
+                outcome => return outcome,
+            };
+            if let Some(since) = running_since.get() {
+                (order, trouble) = (CrawlOrder::default(), None);
+                pause = if since.elapsed() > LONGEST_PAUSE { FIRST_PAUSE } else { pause };
+            }
+            let message = format!("{error}. The crawl has paused, and resumes by itself; search stays up.");
+            if !matches!(error, Error::Busy(_)) && trouble.as_ref() != Some(&message) {
+                control.report(Progress::Warning(trouble.insert(message)));
+            }
+            start();
+            let paused = Instant::now();
+            while paused.elapsed() < pause || is_disk_full(folder) {
+                if control.is_stopped() {
+                    return Ok(CrawlReport { was_interrupted: true, ..CrawlReport::default() });
+                }
+                std::thread::sleep(POLL);
+            }
+            pause = LONGEST_PAUSE.min(2 * pause);
+        }
+    }
+}
