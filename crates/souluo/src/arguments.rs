@@ -216,7 +216,7 @@ pub struct CrawlOptions {
 #[derive(Args)]
 pub struct ServeOptions {
     /// The address and port to serve on [default: 127.0.0.1:7788]
-    #[arg(long, value_name = "ADDR")]
+    #[arg(long, env = "SOULUO_LISTEN", value_name = "ADDR")]
     pub listen: Option<String>,
     /// Result lists to cache; 0 turns the cache off [default: 2000]
     #[arg(long, value_name = "N")]

@@ -5,6 +5,7 @@ mod collection;
 mod crawl;
 mod evaluate;
 mod look;
+mod owner;
 mod remove;
 mod search;
 mod setup;
@@ -22,6 +23,10 @@ use crate::arguments::{Arguments, Command};
 use crate::console;
 
 pub fn run(Arguments { data, command }: Arguments) -> Result<()> {
+    if !matches!(command, Command::Extract { .. } | Command::Robots { .. } | Command::Completions { .. } | Command::Man)
+    {
+        owner::refuse_root_in_anothers_folder(&data)?;
+    }
     let library = || -> Result<Library> {
         let library = Engine::open(&data)?.library(&console::quiet_control())?;
         console::clear();

@@ -74,3 +74,16 @@ fn results_have_colour_only_where_it_is_wanted() {
     assert!(coloured.contains("\u{1b}[31mneedle\u{1b}[0m") && !coloured.contains("\u{1b}[2J"));
     assert!(souluo.run(&["search", "needle"]).output.starts_with(" 1. 通知\n    http://a.example/\n    a needle"));
 }
+
+#[test]
+fn root_alone_is_kept_out_of_a_folder_that_another_user_made() {
+    use std::os::unix::fs::{MetadataExt, chown};
+    let souluo = Souluo::new();
+    souluo.run(&["init"]);
+    souluo.run(&["stats"]);
+    if souluo.path("data").metadata().unwrap().uid() == 0 {
+        chown(souluo.path("data/format"), Some(4242), None).unwrap();
+        souluo.fails(&["stats"], 1, &["sudo -u '#4242'"]);
+        souluo.run(&["man"]);
+    }
+}
