@@ -37,10 +37,10 @@ impl Seed {
 
     /// A URL or a bare host name.
     pub fn parse_address(text: &str) -> Result<Self> {
+        let text = with_plain_host(text.trim());
         // The message must not repeat a password.
-        let shown = text.rsplit_once('@').map_or(text, |(_, rest)| rest);
+        let shown = text.rsplit_once('@').map_or(text.as_str(), |(_, rest)| rest);
         let refuse = |why: &str| Error::Seed { seed: shown.to_owned(), why: why.to_owned() };
-        let text = text.trim().replace("：//", "://");
         let parse = |text: &str| {
             let url = Url::parse(text).map_err(|error| refuse(&format!("it is not a URL: {error}")))?;
             if !url.username().is_empty() || url.password().is_some() {
@@ -67,6 +67,13 @@ impl Seed {
             plain.host().contains(['.', ':']) || plain.host() == "localhost" || plain.as_url().port().is_some();
         if is_host { Ok(Self::Bare { secure, plain }) } else { Err(mistyped()) }
     }
+}
+
+/// Undoes the full-width forms of an input method before the path. In the path they may be meant.
+fn with_plain_host(text: &str) -> String {
+    let host = text.find("//").map_or(0, |slashes| slashes + 2);
+    let (start, path) = text.split_at(text[host..].find('/').map_or(text.len(), |slash| host + slash));
+    start.chars().map(souluo_text::half_width).chain(path.chars()).collect()
 }
 
 #[cfg(test)]

@@ -1,16 +1,16 @@
 //! Measures ranking on judgements in BEIR layout.
 
 use std::collections::BTreeMap;
-use std::io::{BufReader, BufWriter, Write};
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use souluo_model::{PageId, PageUrl};
 use souluo_search::{Request, Searcher};
 
-use crate::{Control, Engine, Error, ImportOrder, Result, as_utf8, rules};
+use crate::text_file::{json_lines, read_text};
+use crate::{Control, Engine, Error, ImportOrder, Result, rules};
 
 const CUTOFF: usize = 10;
 const RECALL_CUTOFF: usize = 100;
@@ -111,16 +111,6 @@ fn measure(searcher: &Searcher, judged: &[Judged], control: &Control) -> Result<
     judged.iter().map(score).collect()
 }
 
-fn open(path: &Path) -> Result<impl std::io::Read + use<>> {
-    Ok(BufReader::new(as_utf8(std::fs::File::open(path).map_err(|error| Error::file(path, error))?)))
-}
-
-fn rows<T: DeserializeOwned>(path: &Path) -> Result<impl Iterator<Item = Result<T>>> {
-    Ok(serde_json::Deserializer::from_reader(open(path)?)
-        .into_iter()
-        .map(move |row| row.map_err(|error| Error::file(path, error))))
-}
-
 /// The id is hashed, since the words of a URL rank.
 fn url_of(id: &str) -> String {
     format!("http://corpus.invalid/{}", siphasher::sip::SipHasher::new().hash(id.as_bytes()))
@@ -130,7 +120,7 @@ fn index(corpus: &Path, scratch: &Path, control: &Control) -> Result<Engine> {
     let pages = scratch.join("pages.jsonl");
     let failed = |error| Error::file(&pages, error);
     let mut output = BufWriter::new(std::fs::File::create(&pages).map_err(failed)?);
-    for row in rows::<Row>(corpus)? {
+    for row in json_lines::<Row>(corpus)? {
         let row = row?;
         let page =
             serde_json::json!({"url": url_of(&row.id()), "title": row.title.unwrap_or_default(), "text": row.text});
@@ -142,10 +132,15 @@ fn index(corpus: &Path, scratch: &Path, control: &Control) -> Result<Engine> {
     Ok(engine)
 }
 
+/// Columns in another order are no header of ours: ids that are numbers would be read as grades.
+fn is_header(record: &csv::StringRecord) -> bool {
+    record[0].to_lowercase().starts_with('q') && !record[2].to_lowercase().ends_with("id")
+}
+
 fn read_judgements(folder: &Path, has_corpus: bool) -> Result<Vec<Judged>> {
     let queries = folder.join("queries.jsonl");
     let mut texts: HashMap<_, _> =
-        rows::<Row>(&queries)?.map(|row| row.map(|row| (row.id(), row.text))).collect::<Result<_>>()?;
+        json_lines::<Row>(&queries)?.map(|row| row.map(|row| (row.id(), row.text))).collect::<Result<_>>()?;
     let path =
         Some(folder.join("qrels/test.tsv")).filter(|path| path.exists()).unwrap_or_else(|| folder.join("qrels.tsv"));
     let mut table = csv::ReaderBuilder::new()
@@ -153,7 +148,7 @@ fn read_judgements(folder: &Path, has_corpus: bool) -> Result<Vec<Judged>> {
         .has_headers(false)
         .flexible(true)
         .trim(csv::Trim::All)
-        .from_reader(open(&path)?);
+        .from_reader(std::io::Cursor::new(read_text(&path)?));
     let mut grades = BTreeMap::<String, HashMap<_, _>>::new();
     let records =
         table.records().filter(|record| !record.as_ref().is_ok_and(|record| record.iter().all(str::is_empty)));
@@ -164,9 +159,7 @@ fn read_judgements(folder: &Path, has_corpus: bool) -> Result<Vec<Judged>> {
         };
         let grade = record.get(2).ok_or_else(|| failed("a query, a page and a grade are needed, with tabs between"))?;
         let grade = match grade.parse::<f64>().ok().filter(|grade| grade.is_finite()) {
-            None if number == 0 && record[0].to_lowercase().starts_with('q') && !texts.contains_key(&record[0]) => {
-                continue;
-            }
+            None if number == 0 && is_header(&record) && !texts.contains_key(&record[0]) => continue,
             grade => {
                 grade.ok_or_else(|| failed("the columns are query-id, corpus-id and score, and a score is a number"))?
             }

@@ -15,9 +15,9 @@ const LEAST_LIKENESS: f64 = 0.5;
 const BEFORE_KNOWN_NAMES: [&str; 4] =
     ["`, expected one of ", "`, expected ", "` is not one of: ", "` is no signal; the signals are "];
 
-/// What a Chinese input method or a paste from a web page puts in place of TOML's marks.
-const LOOKALIKES: [(char, char); 8] =
-    [('“', '"'), ('”', '"'), ('‘', '\''), ('＝', '='), ('，', ','), ('【', '['), ('\u{3000}', ' '), ('\u{a0}', ' ')];
+/// What a Chinese input method or a paste from a web page puts in place of TOML's marks, beside their full-width forms.
+const LOOKALIKES: [(char, char); 7] =
+    [('“', '"'), ('”', '"'), ('‘', '\''), ('’', '\''), ('、', ','), ('【', '['), ('】', ']')];
 
 pub(crate) fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T> {
     parse_toml(path, &read_text(path)?)
@@ -63,8 +63,9 @@ impl<'a> Source<'a> {
     fn explain_syntax(&self, error: &toml::de::Error) -> Error {
         let byte = error.span().map_or(0, |span| span.start);
         let line = self.text.lines().nth(self.line_at(byte) - 1).unwrap_or_default();
-        let hint = line.chars().find_map(|typed| LOOKALIKES.iter().find(|(each, _)| *each == typed));
-        let hint = hint.map(|(typed, plain)| format!("; is `{typed}` meant as the plain `{plain}`?"));
+        // The faulty character first: a string before it may rightly hold such marks.
+        let from_fault = self.text.get(byte..).and_then(|rest| rest.chars().next());
+        let hint = from_fault.into_iter().chain(line.chars()).find_map(slip);
         self.error_at(byte, without_rust_types(error.message()) + &hint.unwrap_or_default())
     }
 
@@ -87,6 +88,19 @@ impl<'a> Source<'a> {
 
     fn error_at(&self, byte: usize, what: String) -> Error {
         Error::file(self.path, format!("line {}: {what}", self.line_at(byte)))
+    }
+}
+
+/// What may have gone wrong if a line that is no TOML has this character.
+fn slip(typed: char) -> Option<String> {
+    let lookalike = LOOKALIKES.iter().find(|(each, _)| *each == typed);
+    match lookalike.map_or(souluo_text::half_width(typed), |(_, plain)| *plain) {
+        '\\' => Some("; put text with a backslash in 'single quotes'".to_owned()),
+        _ if matches!(typed, '\u{a0}' | '\u{3000}' | '\u{200b}' | '\u{feff}') => {
+            Some(format!("; the line has the invisible U+{:04X}: type it again", u32::from(typed)))
+        }
+        ':' if typed != ':' => Some(format!("; is `{typed}` meant as `=`?")),
+        plain => (plain != typed).then(|| format!("; is `{typed}` meant as the plain `{plain}`?")),
     }
 }
 

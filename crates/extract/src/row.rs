@@ -25,13 +25,25 @@ pub struct Row<'a> {
     private: Option<bool>,
 }
 
+/// One line of JSON Lines. It may start with a byte order mark, as where files were joined.
+pub fn json_line<'a, T: Deserialize<'a>>(line: &'a str) -> Result<T, String> {
+    serde_json::from_str(line.trim_start_matches('\u{feff}')).map_err(|error| {
+        // The caller knows the line in the file; serde would call it line 1.
+        let what = error.to_string().replace(" at line 1 column ", " at column ");
+        let is_no_object = !error.is_data() || line.trim_start().starts_with(['[', '"']);
+        if is_no_object {
+            what + "; write one whole JSON object a line, with plain quotes, colons and commas"
+        } else {
+            what
+        }
+    })
+}
+
 impl<'a> Row<'a> {
     pub fn parse(line: &'a [u8]) -> Result<Self, String> {
-        let line = simdutf8::basic::from_utf8(line).map_err(|_| "it is not UTF-8: save the file as UTF-8")?;
-        serde_json::from_str(line).map_err(|error| {
-            // The caller knows the line in the file; serde would call it line 1.
-            error.to_string().replace(" at line 1 column ", " at column ")
-        })
+        // UTF-16 without a byte order mark can be valid UTF-8, but starts with a zero byte or has one second.
+        let text = simdutf8::basic::from_utf8(line).ok().filter(|_| !line.iter().take(2).any(|&byte| byte == 0));
+        json_line(text.ok_or("it is not UTF-8: save the file as UTF-8")?)
     }
 
     pub fn url(&self) -> Result<PageUrl, String> {

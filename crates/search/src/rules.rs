@@ -44,6 +44,11 @@ fn stems(text: &str) -> String {
     analysis.stems(0..analysis.tokens.len())
 }
 
+/// `["电脑，计算机"]` is meant as two words.
+fn taken_apart(entries: &[String]) -> Vec<String> {
+    entries.iter().flat_map(|entry| entry.split([',', ';', '，', '；', '、'])).map(str::to_owned).collect()
+}
+
 fn url(text: &str) -> Result<PageUrl, String> {
     PageUrl::parse(text.trim()).map_err(|why| format!("`{text}` is not a URL: {why}"))
 }
@@ -66,10 +71,13 @@ impl TryFrom<WrittenRules> for Rules {
     type Error = String;
 
     fn try_from(written: WrittenRules) -> Result<Self, String> {
-        let mut rules = Self { weights: Weights::with(&written.weights)?, words: written.words, ..Self::default() };
-        rules.stop_words = written.stop_words.iter().map(|word| fold_query(word)).collect();
-        rules.rejected_words = written.rejected_words.iter().map(|word| fold_query(word)).collect();
+        let mut rules =
+            Self { weights: Weights::with(&written.weights)?, words: taken_apart(&written.words), ..Self::default() };
+        rules.stop_words = taken_apart(&written.stop_words).iter().map(|word| fold_query(word)).collect();
+        rules.rejected_words = taken_apart(&written.rejected_words).iter().map(|word| fold_query(word)).collect();
         for group in written.synonyms {
+            // One of several may be a name with a comma in it.
+            let group = if group.len() == 1 { taken_apart(&group) } else { group };
             let both_forms = group.into_iter().map(|word| (stems(&word), word.trim().to_owned()));
             rules.synonyms.push(both_forms.filter(|(folded, _)| !folded.is_empty()).collect());
         }

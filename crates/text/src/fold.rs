@@ -23,6 +23,14 @@ pub fn fold_query(query: &str) -> String {
     fold_text(query).trim_end_matches(['?', '!', '。', ',', ' ']).split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// The ASCII character of a full-width one. Unlike [`fold`], it keeps case and accents.
+pub fn half_width(character: char) -> char {
+    match character {
+        '！'..='～' => char::from(b'!' + (character as u32 - '！' as u32) as u8),
+        _ => character,
+    }
+}
+
 /// Whether this is a Chinese character.
 #[inline]
 pub fn is_han(character: char) -> bool {

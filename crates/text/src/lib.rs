@@ -12,7 +12,7 @@ mod stop_words;
 mod units;
 
 pub use analyzer::{Analysis, Analyzer, Symbol, Token, is_dictionary_word};
-pub use fold::{fold, fold_query, fold_text, is_han, is_ideograph};
+pub use fold::{fold, fold_query, fold_text, half_width, is_han, is_ideograph};
 pub use lexicon::Spelling;
 pub use own_words::OwnWords;
 pub use sound::{Likeness, Pinyin, homophones, likeness};

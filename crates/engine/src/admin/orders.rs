@@ -13,7 +13,7 @@ use souluo_store::{Extent, Removal};
 
 use super::sites::name_of;
 use super::{Admin, Listing, SiteRules};
-use crate::text_file::seed_lines;
+use crate::seed_list::seed_lines;
 use crate::{Change, Changed, Control, Error, Progress, Refusal, Result};
 
 const MOST_SEEDS_AT_ONCE: usize = 5000;
@@ -89,15 +89,8 @@ impl Admin<'_> {
 
     /// `text` holds URLs and host names, as people paste them: on lines, or with spaces or commas between.
     pub fn add_sites(&self, text: &str, rules: SiteRules) -> Result<Added> {
-        let (options, lines) = (self.settings_for(rules)?, seed_lines(text));
-        let is_gap = |character: char| character.is_whitespace() || "，、；".contains(character);
-        let pieces = lines.iter().flat_map(|(_, line)| line.split(is_gap)).flat_map(|piece| {
-            // A comma may be part of a path.
-            let has_one_path = piece.matches("://").count() == 1 && piece.matches('/').count() > 2;
-            piece.split(move |mark| matches!(mark, ',' | ';') && !has_one_path)
-        });
-        let pieces: Vec<_> =
-            pieces.map(|piece| piece.trim_matches(['"', ',', ';'])).filter(|piece| !piece.is_empty()).collect();
+        let options = self.settings_for(rules)?;
+        let pieces: Vec<_> = seed_lines(text).flat_map(|(_, pieces)| pieces).collect();
         if !(1..=MOST_SEEDS_AT_ONCE).contains(&pieces.len()) {
             return Err(Error::Refused(format!("name from 1 to {MOST_SEEDS_AT_ONCE} sites")));
         }
