@@ -19,7 +19,7 @@ pub use capture::{Capture, CaptureKind, Headers};
 pub use content::{Converted, Field, Format, Language, MarkedText, PageKind};
 pub use id::{PageId, SiteId};
 pub use link::{Anchor, Link};
-pub use locale::Locale;
+pub use locale::{Locale, grouped};
 pub use page_url::{MAX_URL_BYTES, PageUrl, UrlError};
 pub use published::Published;
 pub use standing::{LinkCounts, Standing, Standings};

@@ -8,6 +8,13 @@ crate::coded_enum! {
     }
 }
 
+/// A count as all three languages write it: `1,234,567`.
+pub fn grouped(count: impl std::fmt::Display) -> String {
+    let mut digits = count.to_string();
+    (1..digits.len()).rev().skip(2).step_by(3).for_each(|at| digits.insert(at, ','));
+    digits
+}
+
 impl Locale {
     /// Of a language tag (`zh-TW`) or a POSIX locale (`zh_TW.UTF-8`). `None` for any other language.
     pub fn of_tag(tag: &str) -> Option<Self> {
@@ -62,5 +69,10 @@ mod tests {
         let locales =
             [Some(Simplified), Some(Simplified), Some(Traditional), Some(Traditional), Some(English), None, None];
         assert_eq!(tags.map(Locale::of_tag), locales);
+    }
+
+    #[test]
+    fn digits_are_grouped_in_threes() {
+        assert_eq!([0, 999, 1000, 100_020, 1_234_567].map(grouped), ["0", "999", "1,000", "100,020", "1,234,567"]);
     }
 }

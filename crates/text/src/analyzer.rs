@@ -187,7 +187,7 @@ impl Analysis<'_> {
 
     /// Appends the token's folded form.
     #[inline]
-    pub fn push_form(&self, token: &Token, out: &mut String) {
+    fn push_form(&self, token: &Token, out: &mut String) {
         match token.symbol {
             Symbol::Ideograph(character) => out.push(character),
             Symbol::Spelled(number) => out.push_str(&self.spelling(number).form),

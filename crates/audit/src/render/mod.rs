@@ -6,16 +6,11 @@ mod pictures;
 mod text;
 mod words;
 
-use souluo_model::Locale;
+use souluo_model::{Locale, grouped};
 use words::Words;
 
 use crate::evidence::fill;
 use crate::{Area, Keyword, Report, Rule};
-
-/// `12,345`.
-fn grouped(number: usize) -> String {
-    if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
-}
 
 fn percent(share: f32) -> String {
     match share * 100.0 {

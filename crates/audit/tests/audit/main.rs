@@ -36,7 +36,7 @@ fn each_language_tells_the_same_values() {
 
 #[test]
 fn the_manual_lists_every_rule() {
-    let manual = include_str!("../../../../docs/audit-rules.md");
+    let manual = include_str!("../../../../docs/audit.md");
     for rule in Rule::all() {
         assert!(manual.contains(&format!("| `{}` | {} |", rule.name, rule.severity)), "{}", rule.name);
     }

@@ -54,7 +54,7 @@ impl Frame {
     }
 
     pub fn number(&self, number: impl Number) -> String {
-        crate::pages::grouped(number.get().round() as u64)
+        souluo_model::grouped(number.get().round() as u64)
     }
 
     pub fn points(&self, points: impl Number) -> String {

@@ -20,7 +20,7 @@ use axum::routing::get;
 pub use frame::Frame;
 pub use snapshot::describe;
 
-pub use words::{fill, grouped};
+pub use words::fill;
 
 use crate::app::App;
 use crate::error::Failure;

@@ -8,14 +8,14 @@ use axum::extract::RawQuery;
 use axum::http::StatusCode;
 use axum::response::Response;
 use souluo_engine::Library;
-use souluo_model::{Format, PageUrl};
+use souluo_model::{Format, PageUrl, grouped};
 use souluo_search::{Hit, MAX_QUERY_CHARACTERS, Results};
 
 use super::Frame;
 use super::filters::{Menu, menus};
 use super::selection::{LAST_PAGE, PER_PAGE, Parameters, Selection};
 use super::why::Chart;
-use super::words::{fill, grouped};
+use super::words::fill;
 use crate::error::Failure;
 use crate::html::{escaped, respond};
 

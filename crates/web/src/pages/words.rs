@@ -77,7 +77,3 @@ pub fn fill(sentence: &str, value: impl ToString) -> String {
     sentence.replace("{}", &value.to_string())
 }
 
-/// `1,234,567`.
-pub fn grouped(number: u64) -> String {
-    if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
-}
