@@ -52,4 +52,3 @@ fn part(archive: &mut Archive, name: &str) -> Result<String, String> {
     }
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
-

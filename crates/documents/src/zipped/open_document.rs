@@ -53,4 +53,3 @@ pub fn read(archive: &mut Archive) -> Result<Converted, String> {
     }
     Ok(Converted::new(format, first_text(&part(archive, "meta.xml").unwrap_or_default(), "title"), text))
 }
-

@@ -41,4 +41,3 @@ pub fn first_text(xml: &str, element: &str) -> String {
 pub fn attribute(tag: &BytesStart, name: &str) -> Option<String> {
     Some(tag.try_get_attribute(name).ok()??.value.to_string())
 }
-

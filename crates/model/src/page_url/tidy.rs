@@ -81,4 +81,3 @@ fn tidy_escapes(text: &str) -> String {
     }
     tidy
 }
-

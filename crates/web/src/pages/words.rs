@@ -76,4 +76,3 @@ souluo_model::words! {
 pub fn fill(sentence: &str, value: impl ToString) -> String {
     sentence.replace("{}", &value.to_string())
 }
-
