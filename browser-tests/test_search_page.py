@@ -46,7 +46,8 @@ def world(tmp_path_factory: pytest.TempPathFactory) -> Iterator[World]:
     school.pages["/form.txt"] = "奖学金申请表：姓名、学号、院系。"
     souluo = Souluo(tmp_path_factory.mktemp("data"))
     # A pale colour, and a base path: every test then shows that both work.
-    (souluo.data / "souluo.toml").write_text('colour = "#ffd500"\npublic-url = "http://search.example/find/"')
+    settings = 'colour = "#ffd500"\npublic-url = "http://search.example/find/"\npublish = true'
+    (souluo.data / "souluo.toml").write_text(settings)
     souluo.run("crawl", school.url, library.url)
     with souluo.serving("serve") as origin:
         yield World(f"{origin}/find", school, library)

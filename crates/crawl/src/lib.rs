@@ -7,6 +7,7 @@ mod dispatch;
 mod frontier;
 mod net;
 mod patterns;
+mod publishing;
 mod removals;
 mod render;
 mod robots;
@@ -17,12 +18,14 @@ mod settings;
 pub use dispatch::{Delivery, Dispatcher, Event, Fetched};
 pub use frontier::{Findings, Frontier, LeftOut, Observation, Request, Summary, Verdict, is_mirror, redirect_chain};
 pub use net::{Network, files_in};
+pub use publishing::publication;
 pub use removals::Removals;
 pub use render::find_browser;
 pub use robots::{Decision, Dialect, Robots};
-pub use rules::{Rule, Rules, SeedRecord, site_name};
+pub use rules::{Rule, Rules, SeedRecord};
 pub use seed::Seed;
 pub use settings::{CrawlSettings, Interval, RevisitSettings, Scope, SiteSettings, Strategy};
+pub use souluo_model::site_name;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

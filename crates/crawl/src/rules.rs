@@ -6,11 +6,13 @@ use std::time::Duration;
 
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
-use souluo_model::{Cause, PageId, PageUrl, Reason, SiteId};
+use souluo_model::{Cause, PageId, PageUrl, Publication, Reason, SiteId};
+pub(crate) use souluo_model::{site_name, without_www};
 use souluo_store::{Catalog, Role, Source};
 
 use crate::net::Access;
 use crate::patterns::Patterns;
+use crate::publishing::{names_folder, publication_of};
 use crate::{CrawlSettings, Error, Removals, Result, Scope, SiteSettings};
 
 /// What the catalog keeps with a seed.
@@ -27,12 +29,16 @@ pub enum SeedRecord {
 
 impl SeedRecord {
     pub fn all(catalog: &Catalog) -> Result<Vec<(PageUrl, Self)>> {
+        Self::read(catalog.seeds()?)
+    }
+
+    pub(crate) fn read(rows: Vec<(String, String)>) -> Result<Vec<(PageUrl, Self)>> {
         let read = |(url, record): (String, String)| {
             let unusable = |why: String| Error::Seed { seed: url.clone(), why };
             let record = serde_json::from_str(&record).map_err(|error| unusable(error.to_string()))?;
             Ok((PageUrl::parse(&url).map_err(|error| unusable(error.to_string()))?, record))
         };
-        catalog.seeds()?.into_iter().map(read).collect()
+        rows.into_iter().map(read).collect()
     }
 
     /// `None` for a seed that shares another's.
@@ -108,20 +114,7 @@ pub struct Rules {
     /// The exact hosts that the settings file has a table for.
     configured_hosts: HashSet<String>,
     pub(crate) removals: Removals,
-}
-
-pub(crate) fn without_www(host: &str) -> &str {
-    host.strip_prefix("www.").filter(|rest| rest.contains('.')).unwrap_or(host)
-}
-
-/// What the operator knows the site of a normalised URL or origin by: its host without `www.`. Local files are `file:`.
-pub fn site_name(url: &str) -> &str {
-    match url.split('/').nth(2).filter(|_| !url.starts_with("file:")) {
-        Some(authority) => without_www(
-            authority.rsplit_once(':').filter(|(_, port)| !port.ends_with(']')).map_or(authority, |(host, _)| host),
-        ),
-        None => "file:",
-    }
+    pub(crate) publication: Publication,
 }
 
 /// `example.edu.cn` of `lib.example.edu.cn`. An IP address is its own domain.
@@ -149,6 +142,7 @@ impl Rules {
             seeded_hosts: seeds.iter().map(|(url, _)| without_www(url.host()).to_owned()).collect(),
             configured_hosts: tables.values().map(|(url, _)| url.host().to_owned()).collect(),
             removals: Removals::default(),
+            publication: publication_of(seeds, settings)?,
         };
         let none = SiteSettings::default();
         let mut options = HashMap::default();
@@ -314,9 +308,9 @@ impl Rules {
 }
 
 /// The `[site."host"]` tables, by host without `www.`.
-fn site_tables(settings: &CrawlSettings) -> Result<BTreeMap<String, (PageUrl, &SiteSettings)>> {
+pub(crate) fn site_tables(settings: &CrawlSettings) -> Result<BTreeMap<String, (PageUrl, &SiteSettings)>> {
     let mut tables = BTreeMap::new();
-    for (name, table) in &settings.sites {
+    for (name, table) in settings.sites.iter().filter(|(name, _)| !names_folder(name)) {
         let refuse = |why: &str| Error::Setting { name: "site", why: format!("`{name}` {why}") };
         let address = if name.contains("://") { name.clone() } else { format!("https://{name}") };
         let url = PageUrl::parse(&address)

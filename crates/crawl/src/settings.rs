@@ -42,6 +42,9 @@ pub struct SiteSettings {
     pub delay: Option<f64>,
     pub forms: Option<bool>,
     pub render: Option<bool>,
+    /// Shows internal pages to visitors from outside the network.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub publish: Option<bool>,
     // The rest comes from the settings file alone, and is never written anywhere.
     #[serde(skip_serializing)]
     pub form_words: Option<Vec<String>>,
@@ -80,6 +83,7 @@ impl SiteSettings {
             delay,
             forms,
             render,
+            publish,
             form_words,
             form_budget,
             user_agent,

@@ -79,6 +79,7 @@ fn main() {
                 published: *published,
                 fetched: Timestamp(0),
                 is_private: false,
+                is_internal: false,
             };
             Entry::of_page(&mut analyzer, &page)
         };

@@ -73,6 +73,7 @@ impl Change {
             Self::SetOptions { site, options } => {
                 let has_seed = frontier.set_options(catalog, site, options)?;
                 changed.refusal = (!has_seed).then(|| format!("{site} has no seed of its own: add it first"));
+                changed.needs_learning = writer.has_unlearnt_publication()?;
             }
             Self::Fetch(url) => {
                 changed.left_out = frontier.hurry(catalog, url, now)?.err().map(|cause| cause.reason);

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use souluo_model::{PageId, PageUrl};
-use souluo_search::{Request, Searcher};
+use souluo_search::{Clearance, Request, Searcher};
 
 use crate::text_file::{json_lines, read_text};
 use crate::{Control, Engine, Error, ImportOrder, Result, rules};
@@ -99,7 +99,12 @@ fn measure(searcher: &Searcher, judged: &[Judged], control: &Control) -> Result<
     let score = |Judged { query, grades }: &Judged| {
         control.check()?;
         let hits = searcher
-            .search(&Request { limit: RECALL_CUTOFF, collapse: false, sees_private: true, ..Request::new(query) })?
+            .search(&Request {
+                limit: RECALL_CUTOFF,
+                collapse: false,
+                clearance: Clearance::Token,
+                ..Request::new(query)
+            })?
             .hits;
         let got: Vec<_> = hits.iter().map(|hit| grades.get(&hit.page).copied().unwrap_or(0.0)).collect();
         let mut ideal: Vec<_> = grades.values().copied().collect();

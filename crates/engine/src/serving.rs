@@ -1,11 +1,17 @@
 //! The settings of the server: how its pages look, where it is reached, and who may use it.
 
 use std::net::IpAddr;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use ipnet::IpNet;
 use serde::Deserialize;
 use url::Url;
+
+/// Not 100.64.0.0/10: carriers and clouds bring strangers in from there.
+const PRIVATE_NETWORKS: [&str; 6] =
+    ["127.0.0.0/8", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "::1/128", "fc00::/7"];
 
 #[derive(Debug, Clone)]
 pub struct ServingSettings {
@@ -15,10 +21,16 @@ pub struct ServingSettings {
     pub public_url: Option<PublicUrl>,
     /// Peers whose `X-Forwarded-*` headers are believed.
     pub trusted_proxies: Vec<AddressRange>,
+    /// Visitors from these see internal pages that are not published.
+    pub inside_networks: Vec<AddressRange>,
     /// Whether every search needs a token.
     pub require_token: bool,
     /// Requests a minute from one visitor. 0 is no limit.
     pub rate_limit: u32,
+    /// Connections that may be open at once.
+    pub max_clients: NonZeroUsize,
+    /// How long a client may take over the head of a request. The other limits on its time follow from this.
+    pub client_timeout: Duration,
 }
 
 impl Default for ServingSettings {
@@ -29,9 +41,14 @@ impl Default for ServingSettings {
             colour: None,
             public_url: None,
             trusted_proxies: Vec::new(),
+            inside_networks: PRIVATE_NETWORKS
+                .map(|network| AddressRange(network.parse().expect("it is a network")))
+                .into(),
             require_token: false,
             // A campus reaches a server from a few addresses, and each key pressed asks for completions.
             rate_limit: 3000,
+            max_clients: NonZeroUsize::new(10_000).expect("it is not 0"),
+            client_timeout: Duration::from_secs(10),
         }
     }
 }

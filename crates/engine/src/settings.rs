@@ -55,12 +55,15 @@ struct File {
     colour: Option<Colour>,
     public_url: Option<PublicUrl>,
     trusted_proxies: Option<Vec<AddressRange>>,
+    inside_networks: Option<Vec<AddressRange>>,
     require_token: Option<bool>,
     rate_limit: Option<u32>,
     index: Option<String>,
     index_ca: Option<PathBuf>,
     index_shards: Option<NonZeroU16>,
     index_replicas: Option<u8>,
+    max_clients: Option<NonZeroUsize>,
+    client_timeout: Option<f64>,
     strategy: Option<Strategy>,
     big_sites: Option<Vec<String>>,
     connections: Option<NonZeroUsize>,
@@ -101,12 +104,11 @@ impl Settings {
             return Ok(Self::default());
         }
         let (file, defaults): (File, SiteSettings) = read_mixed_toml(&path)?;
-        let timeout = file.timeout.map(|seconds| {
-            let timeout = Duration::try_from_secs_f64(seconds)
-                .ok()
-                .filter(|timeout| (1..=3_600_000).contains(&timeout.as_millis()));
-            timeout.ok_or_else(|| Error::file(&path, "`timeout` must be above 0 and at most 3600 seconds"))
-        });
+        let time = |name: &str, seconds: Option<f64>, usual: Duration| {
+            let time = seconds.map_or(Some(usual), |seconds| Duration::try_from_secs_f64(seconds).ok());
+            time.filter(|time| (1..=3_600_000).contains(&time.as_millis()))
+                .ok_or_else(|| Error::file(&path, format!("`{name}` must be above 0 and at most 3600 seconds")))
+        };
         let usual = Self::default();
         let mut crawl = CrawlSettings {
             defaults,
@@ -115,7 +117,7 @@ impl Settings {
             big_sites: file.big_sites.unwrap_or_default(),
             connections: file.connections.unwrap_or(usual.crawl.connections),
             max_pages: file.max_pages,
-            timeout: timeout.transpose()?.unwrap_or(usual.crawl.timeout),
+            timeout: time("timeout", file.timeout, usual.crawl.timeout)?,
             revisit: file.revisit.unwrap_or_default(),
             chromium: file.chromium.map(|program| data_folder.join(program)),
         };
@@ -142,8 +144,11 @@ impl Settings {
                 colour: file.colour,
                 public_url: file.public_url,
                 trusted_proxies: file.trusted_proxies.unwrap_or_default(),
+                inside_networks: file.inside_networks.unwrap_or(usual.serving.inside_networks),
                 require_token: file.require_token.unwrap_or(usual.serving.require_token),
                 rate_limit: file.rate_limit.unwrap_or(usual.serving.rate_limit),
+                max_clients: file.max_clients.unwrap_or(usual.serving.max_clients),
+                client_timeout: time("client-timeout", file.client_timeout, usual.serving.client_timeout)?,
             },
         })
     }

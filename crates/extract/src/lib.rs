@@ -31,9 +31,10 @@ pub use html::menus::menus_of;
 pub use html::survey::{Charset, Markup, Reference, Survey, SurveyedLink, Wording};
 #[doc(hidden)]
 pub use html::training;
-pub use row::{ROW_MEDIA_TYPE, Row, json_line};
+pub use row::{Row, json_line};
 pub use sitemap::{Listed, MAX_SITEMAP_BYTES, Sitemap};
 pub use sniff::{may_be_readable, most_bytes, names_unreadable_file, names_web_page};
+pub use souluo_model::ROW_MEDIA_TYPE;
 pub use template::{Outline, Repeated};
 
 use souluo_model::{Capture, CaptureKind, Cause, Converted, Format, Reason};

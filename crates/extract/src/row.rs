@@ -9,9 +9,6 @@ use crate::document::MAX_LINKS;
 use crate::tidy::{MAX_TITLE_CHARACTERS, one_line};
 use crate::{Document, date, html};
 
-/// The type under which an imported row is archived, as it was given.
-pub const ROW_MEDIA_TYPE: &str = "application/vnd.souluo.page+json";
-
 #[derive(Debug, Deserialize)]
 #[serde(expecting = "an object with `url`, then `html` or `title` and `text`")]
 pub struct Row<'a> {
@@ -23,6 +20,7 @@ pub struct Row<'a> {
     published: Option<String>,
     links: Option<Vec<String>>,
     private: Option<bool>,
+    internal: Option<bool>,
 }
 
 /// One line of JSON Lines. It may start with a byte order mark, as where files were joined.
@@ -52,6 +50,10 @@ impl<'a> Row<'a> {
 
     pub fn is_private(&self) -> bool {
         self.private == Some(true)
+    }
+
+    pub fn is_internal(&self) -> bool {
+        self.internal == Some(true)
     }
 
     pub(crate) fn into_html(self) -> Option<String> {

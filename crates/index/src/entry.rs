@@ -36,6 +36,8 @@ pub struct PageText<'a> {
     pub fetched: Timestamp,
     /// Shown only to searchers with a token.
     pub is_private: bool,
+    /// From a private address or a local folder.
+    pub is_internal: bool,
     /// Whether the page forbids showing a stored copy.
     pub noarchive: bool,
     /// Whether it forbids showing a passage.
@@ -107,6 +109,11 @@ fn add_tags(page: &PageText, counter: &mut Counter) {
     for tag in [host].into_iter().chain(parents).map(site_tag).chain(others.into_iter().flatten()) {
         counter.add_tag(&tag, None);
     }
+    if page.is_internal {
+        let url = page.url.as_str();
+        let folders = url.match_indices('/').map(|(slash, _)| &url[..=slash]).filter(|_| page.url.is_file());
+        folders.chain([host]).map(Some).chain([None]).for_each(|place| counter.add_tag(&internal_tag(place), None));
+    }
     if !page.is_private && (1..=LONGEST_COMPLETION).contains(&page.title.len()) {
         let shorter = Some(unnumbered(page.title)).filter(|shorter| shorter.len() < page.title.len());
         [page.title]
@@ -162,6 +169,10 @@ fn text_tag(kind: &str, text: &str) -> String {
 
 pub(crate) fn site_tag(host: &str) -> String {
     format!("site:{host}")
+}
+
+pub(crate) fn internal_tag(place: Option<&str>) -> String {
+    place.map_or_else(|| "internal".to_owned(), |place| format!("internal:{place}"))
 }
 
 pub(crate) fn format_tag(format: &str) -> String {

@@ -19,4 +19,4 @@ pub use remote::RemoteSettings;
 pub use retrieval::{Candidates, Condition, Order, Probe, Retrieval, Statistics, Tallies, Term};
 
 /// Raised when terms or records change. An index of another format is rebuilt from the archive.
-pub const FORMAT: u32 = 3;
+pub const FORMAT: u32 = 4;

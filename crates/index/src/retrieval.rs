@@ -46,6 +46,8 @@ pub enum Condition {
     CopyOf(PageId),
     /// Fetched with credentials.
     Private,
+    /// From a private address or a local folder: any, or on exactly this host, or below the folder with this URL.
+    Internal(Option<String>),
     /// Published within these days since 1970.
     Published(Range<i32>),
     All(Vec<Condition>),

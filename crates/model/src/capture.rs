@@ -6,6 +6,9 @@ use bytes::Bytes;
 
 use crate::{PageUrl, Timestamp};
 
+/// The type under which an imported row is archived, as it was given.
+pub const ROW_MEDIA_TYPE: &str = "application/vnd.souluo.page+json";
+
 /// How a capture came about. The names are WARC's record types.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum CaptureKind {
@@ -49,6 +52,10 @@ impl Capture {
             body: body.into(),
             is_private: false,
         }
+    }
+
+    pub fn is_internal(&self) -> bool {
+        crate::is_internal(self.url.as_str(), self.ip, self.headers.get("content-type").unwrap_or_default())
     }
 }
 

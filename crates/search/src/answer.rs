@@ -1,11 +1,9 @@
 //! Decides how a query is read, and ranks its readings as one list.
 
-use souluo_index::Snapshot;
-
 use crate::query::Plan;
 use crate::ranking::{Ranker, Ranking};
 use crate::rewrite::{self, Confidence};
-use crate::{Knowledge, Request, Result, Sort};
+use crate::{Request, Result, Searcher, Sort};
 
 /// With this many pages that have every word as typed, the letters are not tried as pinyin.
 const ENOUGH_AS_TYPED: usize = 10;
@@ -22,7 +20,8 @@ pub struct Answer {
 }
 
 impl Answer {
-    pub fn find<'a>(request: &Request, snapshot: &Snapshot, knowledge: &'a Knowledge) -> Result<(Self, Vec<Plan<'a>>)> {
+    pub fn find<'a>(request: &Request, searcher: &'a Searcher) -> Result<(Self, Vec<Plan<'a>>)> {
+        let (snapshot, knowledge) = (searcher.snapshot(), searcher.knowledge());
         let read = |query: &str, pinyin: Option<String>| {
             let readings = [query.to_owned()].into_iter().chain(pinyin).chain(rewrite::with_synonyms(query, knowledge));
             let mut answer = Self {
@@ -31,7 +30,7 @@ impl Answer {
                 corrected: None,
                 is_for_corrected: false,
             };
-            let plans = answer.plans(request, snapshot, knowledge)?;
+            let plans = answer.plans(request, searcher)?;
             answer.ranking = Ranker::new(snapshot, &plans, request).head()?;
             Result::Ok((answer, plans))
         };
@@ -52,7 +51,7 @@ impl Answer {
         let likely: Vec<_> = models.map(|ranked| ranked.candidate).collect();
         if let Some((query, confidence)) = rewrite::corrected(&request.query, &plans[0], &likely, snapshot)? {
             let needed = if full_matches == 0 { Confidence::Likely } else { Confidence::Certain };
-            // Only what this searcher can find is offered, so no word of a private page gets out.
+            // Only what this searcher can find is offered, so no word of a hidden page gets out.
             let (corrected, corrected_plans) = read(&query, None)?;
             if corrected.ranking.full_matches() > 0 {
                 if confidence >= needed && request.correct {
@@ -64,7 +63,7 @@ impl Answer {
         Ok((typed, plans))
     }
 
-    pub fn plans<'a>(&self, request: &Request, snapshot: &Snapshot, knowledge: &'a Knowledge) -> Result<Vec<Plan<'a>>> {
-        self.readings.iter().map(|query| Plan::new(query, request, snapshot, knowledge)).collect()
+    pub fn plans<'a>(&self, request: &Request, searcher: &'a Searcher) -> Result<Vec<Plan<'a>>> {
+        self.readings.iter().map(|query| Plan::new(query, request, searcher)).collect()
     }
 }

@@ -7,7 +7,7 @@ use souluo_model::{PageId, coded_enum};
 use crate::answer::Answer;
 use crate::ranking::Ranker;
 use crate::score::Matcher;
-use crate::{Explanation, Request, Result, Searcher};
+use crate::{Clearance, Explanation, Request, Result, Searcher};
 
 coded_enum! {
     pub enum Fate {
@@ -43,7 +43,7 @@ impl Searcher {
     pub fn examine(&self, request: &Request, pages: &[PageId]) -> Result<Vec<Examination>> {
         request.check()?;
         let snapshot = self.snapshot();
-        let (mut answer, plans) = Answer::find(request, snapshot, self.knowledge())?;
+        let (mut answer, plans) = Answer::find(request, self)?;
         let ranker = Ranker::new(snapshot, &plans, request);
         let is_listed = |page: &PageId| answer.ranking.list.iter().any(|ranked| ranked.candidate.page == *page);
         if answer.ranking.has_tail && !pages.iter().all(is_listed) {
@@ -75,7 +75,9 @@ impl Searcher {
             let stand_in = list.iter().position(|ranked| original(ranked.candidate.page) == original(page));
             (found.fate, found.place) = match (own, stand_in) {
                 (Some(place), _) => (Fate::Listed, Some(place + 1)),
-                _ if !request.sees_private && meets(&souluo_index::Condition::Private)? => (Fate::Private, None),
+                _ if request.clearance < Clearance::Token && meets(&souluo_index::Condition::Private)? => {
+                    (Fate::Private, None)
+                }
                 _ if !plans[0].condition.as_ref().map_or(Ok(true), meets)? => (Fate::Filtered, None),
                 (_, Some(place)) => {
                     found.folded_under = Some(snapshot.record(list[place].candidate)?.url().to_owned());

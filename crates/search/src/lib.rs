@@ -14,6 +14,7 @@ mod rewrite;
 mod rules;
 mod score;
 mod searcher;
+mod sight;
 mod snippet;
 mod suggest;
 
@@ -27,6 +28,7 @@ pub use results::{Explanation, Hit, Results, Source};
 pub use rules::{Rules, WrittenRules};
 pub use score::{Part, signals};
 pub use searcher::Searcher;
+pub use sight::{Clearance, Publishing, Sight};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

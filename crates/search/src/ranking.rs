@@ -201,7 +201,8 @@ impl<'a> Ranker<'a> {
     /// Leaves what was found in the candidate's page, and in the links to it, in `matcher`.
     pub fn read(&self, candidate: Candidate, matcher: &mut Matcher) -> Result<Record<'a>> {
         let record = self.snapshot.record(candidate)?;
-        let anchors = self.snapshot.find(Key::Anchors(candidate.page)).map(|entry| self.snapshot.record(entry));
+        let anchors = self.snapshot.find(Key::Anchors(candidate.page)).filter(|_| !matcher.plan.sight.hides_anchors);
+        let anchors = anchors.map(|entry| self.snapshot.record(entry));
         matcher.read(&record, anchors.transpose()?.as_ref());
         Ok(record)
     }
@@ -222,7 +223,7 @@ impl<'a> Ranker<'a> {
             };
             let has_word =
                 || plan.words.iter().zip(&matcher.words).any(|(word, found)| found.count > 0.0 && !word.is_filler);
-            if is_full_match || has_word() || has_enough() {
+            if (is_full_match || has_word() || has_enough()) && !plan.sight.withholds(&record) {
                 let original = evidence.standing.map_or(candidate.page, |standing| standing.original);
                 let (score, day, site) = (evidence.score(), record.day(), record.site);
                 scored.push(Ranked {

@@ -2,7 +2,7 @@
 
 use souluo_model::coded_enum;
 
-use crate::{Error, Filter, Result};
+use crate::{Clearance, Error, Filter, Result};
 
 pub const MAX_QUERY_CHARACTERS: usize = 1000;
 pub const MAX_LIMIT: usize = 100;
@@ -30,8 +30,8 @@ pub struct Request {
     pub correct: bool,
     pub facets: bool,
     pub related: bool,
-    /// Whether pages that were fetched with credentials may be shown.
-    pub sees_private: bool,
+    /// [`Clearance::Inside`] unless it is set. A server must set it for each visitor.
+    pub clearance: Clearance,
 }
 
 impl Request {
@@ -47,14 +47,14 @@ impl Request {
             correct: true,
             facets: false,
             related: false,
-            sees_private: false,
+            clearance: Clearance::Inside,
         }
     }
 
     /// The same for all requests that are answered from one list of results.
     pub(crate) fn list_key(&self) -> Self {
-        let Self { sort, collapse, correct, facets, sees_private, .. } = *self;
-        Self { sort, collapse, correct, facets, sees_private, filter: self.filter.clone(), ..Self::new(&self.query) }
+        let Self { sort, collapse, correct, facets, clearance, .. } = *self;
+        Self { sort, collapse, correct, facets, clearance, filter: self.filter.clone(), ..Self::new(&self.query) }
     }
 
     pub(crate) fn check(&self) -> Result<()> {

@@ -1,18 +1,20 @@
 //! Answers requests from one snapshot of the index.
 
 use std::cmp::Reverse;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use quick_cache::sync::Cache;
 use souluo_index::Snapshot;
+use souluo_model::Publication;
 
 use crate::answer::Answer;
 use crate::query::Plan;
 use crate::ranking::{Ranked, Ranker};
 use crate::score::Matcher;
-use crate::{Highlighter, Hit, Knowledge, Request, Result, Results, snippet, suggest};
+use crate::suggest::Suggester;
+use crate::{Clearance, Highlighter, Hit, Knowledge, Publishing, Request, Result, Results, Sight, snippet};
 
 struct Cached {
     answer: Answer,
@@ -23,13 +25,34 @@ struct Cached {
 pub struct Searcher {
     snapshot: Snapshot,
     knowledge: Arc<Knowledge>,
+    publishing: Publishing,
+    /// For each clearance, once it is needed.
+    sights: [OnceLock<Sight>; 3],
     cache: Option<Cache<Request, Arc<Cached>>>,
 }
 
 impl Searcher {
     /// `cache_size` counts result lists; 0 turns the cache off.
     pub fn new(snapshot: Snapshot, knowledge: Arc<Knowledge>, cache_size: usize) -> Self {
-        Self { snapshot, knowledge, cache: (cache_size > 0).then(|| Cache::new(cache_size)) }
+        let cache = (cache_size > 0).then(|| Cache::new(cache_size));
+        Self { snapshot, knowledge, publishing: Publishing::default(), sights: Default::default(), cache }
+    }
+
+    /// For a new searcher, which otherwise publishes no internal page.
+    pub fn with_publishing(self, publishing: Publishing) -> Self {
+        Self { publishing, ..self }
+    }
+
+    pub fn publication(&self) -> &Publication {
+        &self.publishing.publication
+    }
+
+    pub fn sight(&self, clearance: Clearance) -> Result<&Sight> {
+        let kept = &self.sights[clearance as usize];
+        match kept.get() {
+            Some(sight) => Ok(sight),
+            None => Sight::new(clearance, &self.publishing, &self.snapshot).map(|sight| kept.get_or_init(|| sight)),
+        }
     }
 
     pub fn snapshot(&self) -> &Snapshot {
@@ -41,9 +64,9 @@ impl Searcher {
     }
 
     /// With a `site`, only its own titles are offered.
-    pub fn suggest(&self, typed: &str, site: Option<&str>) -> Result<Vec<String>> {
+    pub fn suggest(&self, typed: &str, site: Option<&str>, clearance: Clearance) -> Result<Vec<String>> {
         Request::new(typed).check()?;
-        suggest::completions(typed, site, &self.snapshot, &self.knowledge)
+        Suggester::new(self, clearance)?.completions(typed, site)
     }
 
     /// Marks the words of every reading of the query.
@@ -77,7 +100,10 @@ impl Searcher {
             also_searched: readings[1..].to_vec(),
             total: ranking.total,
             total_is_exact: ranking.is_complete,
-            related: request.related.then(|| suggest::related(&plans[0], &hits, &self.snapshot)).transpose()?,
+            related: request
+                .related
+                .then(|| Suggester::new(self, request.clearance)?.related(&plans[0], &hits))
+                .transpose()?,
             facets: ranking.facets.clone(),
             hits,
             cached,
@@ -93,13 +119,13 @@ impl Searcher {
         let (mut answer, plans) = match self.cache.as_ref().and_then(|cache| cache.get(&key)) {
             Some(entry) => {
                 entry.uses.fetch_add(1, Ordering::Relaxed);
-                let plans = entry.answer.plans(request, &self.snapshot, &self.knowledge)?;
+                let plans = entry.answer.plans(request, self)?;
                 if !is_too_short(&entry.answer) {
                     return Ok((entry, plans, true));
                 }
                 (entry.answer.clone(), plans)
             }
-            None => Answer::find(request, &self.snapshot, &self.knowledge)?,
+            None => Answer::find(request, self)?,
         };
         if is_too_short(&answer) {
             Ranker::new(&self.snapshot, &plans, request).add_tail(&mut answer.ranking)?;

@@ -2,12 +2,12 @@
 
 use std::cmp::Reverse;
 
-use souluo_index::{Condition, Snapshot, unnumbered};
+use souluo_index::{Condition, unnumbered};
 use souluo_text::{fold_query, is_han};
 
 use crate::query::Plan;
 use crate::rewrite::from_pinyin;
-use crate::{Filter, Hit, Knowledge, Request, Result};
+use crate::{Clearance, Filter, Hit, Request, Result, Searcher, Sight};
 
 const MOST_COMPLETIONS: usize = 10;
 const MOST_RELATED: usize = 8;
@@ -15,81 +15,108 @@ const MOST_RELATED: usize = 8;
 const LONGEST_RELATED: usize = 40;
 /// Of the titles that have the text further in, this many are looked at.
 const MOST_INNER_MATCHES: usize = 24;
+/// Of visitors' queries, this many are tried for a searcher from whom pages are withheld.
+const MOST_QUERIES_TRIED: usize = 30;
 
-/// Letters that complete nothing are tried as pinyin.
-pub fn completions(typed: &str, site: Option<&str>, snapshot: &Snapshot, knowledge: &Knowledge) -> Result<Vec<String>> {
-    let offers = completions_as_typed(typed, site, snapshot, knowledge)?;
-    if !offers.is_empty() || !typed.is_ascii() {
-        return Ok(offers);
-    }
-    let request =
-        Request { filter: Filter { site: site.map(str::to_owned), ..Filter::default() }, ..Request::new(typed) };
-    let chinese = from_pinyin(typed, &Plan::new(typed, &request, snapshot, knowledge)?, snapshot)?;
-    chinese.map_or(Ok(offers), |chinese| completions_as_typed(&chinese, site, snapshot, knowledge))
+pub struct Suggester<'a> {
+    searcher: &'a Searcher,
+    clearance: Clearance,
+    sight: &'a Sight,
 }
 
-fn completions_as_typed(
-    typed: &str,
-    site: Option<&str>,
-    snapshot: &Snapshot,
-    knowledge: &Knowledge,
-) -> Result<Vec<String>> {
-    let start = fold_query(typed);
-    if start.is_empty() {
-        return Ok(Vec::new());
+impl<'a> Suggester<'a> {
+    pub fn new(searcher: &'a Searcher, clearance: Clearance) -> Result<Self> {
+        Ok(Self { searcher, clearance, sight: searcher.sight(clearance)? })
     }
-    let mut popular: Vec<_> = knowledge
-        .habits
-        .popular
-        .range(start.clone()..)
-        .take_while(|(query, _)| site.is_none() && query.starts_with(&start))
-        .collect();
-    popular.sort_by_key(|(_, visitors)| Reverse(**visitors));
-    let offers = popular.into_iter().map(|(query, _)| query.as_str()).chain(titles(&start, site, snapshot, knowledge)?);
-    Ok(distinct(offers, Vec::new(), MOST_COMPLETIONS))
-}
 
-pub fn related(plan: &Plan, hits: &[Hit], snapshot: &Snapshot) -> Result<Vec<String>> {
-    let mut words: Vec<_> = plan.words.iter().filter(|word| word.is_needed).collect();
-    words.sort_by(|a, b| b.rarity.total_cmp(&a.rarity));
-    let asked = words.iter().filter_map(|word| plan.knowledge.habits.related.get(&fold_query(&word.typed))).flatten();
-    let titles = titles(&plan.folded, None, snapshot, plan.knowledge)?
-        .into_iter()
-        .filter(|title| title.chars().count() <= LONGEST_RELATED);
-    let unshown = titles.filter(|title| hits.iter().all(|hit| unnumbered(&hit.title) != unnumbered(title)));
-    Ok(distinct(asked.map(String::as_str).chain(unshown), vec![plan.folded.clone()], MOST_RELATED))
-}
-
-/// Those that start so come first; then the best-linked, and among equals the shortest.
-fn titles<'a>(start: &str, site: Option<&str>, snapshot: &'a Snapshot, knowledge: &Knowledge) -> Result<Vec<&'a str>> {
-    let (mut titles, mut candidates) = (Vec::new(), snapshot.titles_starting(start, site)?);
-    let starting = candidates.len();
-    // A Chinese title often has its subject last: 关于申请奖学金的通知.
-    if starting < MOST_COMPLETIONS && start.chars().count() > 1 && start.chars().all(is_han) {
-        let conditions = [Condition::InTitle(start.chars().map(String::from).collect()), Condition::public()];
-        let within =
-            Condition::All(conditions.into_iter().chain(site.map(|site| Condition::Site(site.to_owned()))).collect());
-        snapshot
-            .each_meeting(&within, |page| candidates.extend((candidates.len() < MOST_INNER_MATCHES).then_some(page)))?;
-    }
-    for (place, candidate) in candidates.into_iter().enumerate() {
-        let standing = snapshot.standing(candidate);
-        let record = snapshot.record(candidate)?;
-        if !knowledge.is_penalised(&record, snapshot) {
-            let rank = standing.map_or(0, |standing| (standing.link_score() * 10.0) as u8);
-            let title = Some(record.title())
-                .filter(|title| fold_query(title).starts_with(start))
-                .unwrap_or(unnumbered(record.title()));
-            titles.extend((place < starting || title.chars().count() <= LONGEST_RELATED).then_some((
-                place >= starting,
-                Reverse(rank),
-                title.len(),
-                title,
-            )));
+    /// Letters that complete nothing are tried as pinyin.
+    pub fn completions(&self, typed: &str, site: Option<&str>) -> Result<Vec<String>> {
+        let offers = self.completions_as_typed(typed, site)?;
+        if !offers.is_empty() || !typed.is_ascii() {
+            return Ok(offers);
         }
+        let filter = Filter { site: site.map(str::to_owned), ..Filter::default() };
+        let request = Request { filter, clearance: self.clearance, ..Request::new(typed) };
+        let chinese = from_pinyin(typed, &Plan::new(typed, &request, self.searcher)?, self.searcher.snapshot())?;
+        chinese.map_or(Ok(offers), |chinese| self.completions_as_typed(&chinese, site))
     }
-    titles.sort_unstable();
-    Ok(titles.into_iter().map(|(.., title)| title).collect())
+
+    fn completions_as_typed(&self, typed: &str, site: Option<&str>) -> Result<Vec<String>> {
+        let start = fold_query(typed);
+        if start.is_empty() {
+            return Ok(Vec::new());
+        }
+        let popular = self.searcher.knowledge().habits.popular.range(start.clone()..);
+        let mut popular: Vec<_> =
+            popular.take_while(|(query, _)| site.is_none() && query.starts_with(&start)).collect();
+        popular.sort_by_key(|(_, visitors)| Reverse(**visitors));
+        let asked = self.findable(popular.into_iter().map(|(query, _)| query.as_str()))?;
+        Ok(distinct(asked.into_iter().chain(self.titles(&start, site)?), Vec::new(), MOST_COMPLETIONS))
+    }
+
+    pub fn related(&self, plan: &Plan, hits: &[Hit]) -> Result<Vec<String>> {
+        let mut words: Vec<_> = plan.words.iter().filter(|word| word.is_needed).collect();
+        words.sort_by(|a, b| b.rarity.total_cmp(&a.rarity));
+        let asked =
+            words.iter().filter_map(|word| plan.knowledge.habits.related.get(&fold_query(&word.typed))).flatten();
+        let asked = self.findable(asked.map(String::as_str))?;
+        let titles =
+            self.titles(&plan.folded, None)?.into_iter().filter(|title| title.chars().count() <= LONGEST_RELATED);
+        let unshown = titles.filter(|title| hits.iter().all(|hit| unnumbered(&hit.title) != unnumbered(title)));
+        Ok(distinct(asked.into_iter().chain(unshown), vec![plan.folded.clone()], MOST_RELATED))
+    }
+
+    /// Visitors inside the network find withheld pages. Their query goes out only if a page in sight has all its words.
+    fn findable<'q>(&self, queries: impl Iterator<Item = &'q str>) -> Result<Vec<&'q str>> {
+        let Some(in_sight) = self.sight.condition.as_ref().filter(|_| !self.sight.withheld.is_empty()) else {
+            return Ok(queries.collect());
+        };
+        let mut findable = Vec::new();
+        for query in queries.take(MOST_QUERIES_TRIED) {
+            // For its words alone, which cost least to weigh where nothing is hidden.
+            let plan =
+                Plan::new(query, &Request { clearance: Clearance::Token, ..Request::new(query) }, self.searcher)?;
+            let words =
+                plan.words.iter().filter(|word| !word.is_stop_word).map(|word| Condition::Has(word.term.clone()));
+            let pages = self.searcher.snapshot().count(Condition::All(words.chain([in_sight.clone()]).collect()))?;
+            findable.extend((pages > 0).then_some(query));
+        }
+        Ok(findable)
+    }
+
+    /// Those that start so come first; then the best-linked, and among equals the shortest.
+    fn titles(&self, start: &str, site: Option<&str>) -> Result<Vec<&'a str>> {
+        let (snapshot, knowledge) = (self.searcher.snapshot(), self.searcher.knowledge());
+        let (mut titles, mut candidates) = (Vec::new(), snapshot.titles_starting(start, site)?);
+        let starting = candidates.len();
+        // A Chinese title often has its subject last: 关于申请奖学金的通知.
+        if starting < MOST_COMPLETIONS && start.chars().count() > 1 && start.chars().all(is_han) {
+            let conditions = [Condition::InTitle(start.chars().map(String::from).collect()), Condition::public()];
+            let conditions = conditions.into_iter().chain(self.sight.condition.clone());
+            let within = Condition::All(conditions.chain(site.map(|site| Condition::Site(site.to_owned()))).collect());
+            snapshot.each_meeting(&within, |page| {
+                candidates.extend((candidates.len() < MOST_INNER_MATCHES).then_some(page))
+            })?;
+        }
+        for (place, candidate) in candidates.into_iter().enumerate() {
+            let standing = snapshot.standing(candidate);
+            let record = snapshot.record(candidate)?;
+            if !knowledge.is_penalised(&record, snapshot) && !self.sight.withholds(&record) {
+                let rank = standing.map_or(0, |standing| (standing.link_score() * 10.0) as u8);
+                let title = Some(record.title())
+                    .filter(|title| fold_query(title).starts_with(start))
+                    .unwrap_or(unnumbered(record.title()));
+                titles.extend((place < starting || title.chars().count() <= LONGEST_RELATED).then_some((
+                    place >= starting,
+                    Reverse(rank),
+                    title.len(),
+                    title,
+                )));
+            }
+        }
+        titles.sort_unstable();
+        Ok(titles.into_iter().map(|(.., title)| title).collect())
+    }
 }
 
 fn distinct<'a>(offers: impl Iterator<Item = &'a str>, mut seen: Vec<String>, most: usize) -> Vec<String> {

@@ -211,6 +211,9 @@ pub struct CrawlOptions {
     /// Run pages that need JavaScript in Chromium; --render=false turns it off again
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true, value_name = "BOOL")]
     pub render: Option<bool>,
+    /// Show the seeds' sites to visitors from outside, even if they are on private addresses or in local folders
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true, value_name = "BOOL")]
+    pub publish: Option<bool>,
 }
 
 #[derive(Args)]

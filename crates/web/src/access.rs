@@ -31,7 +31,7 @@ impl App {
         Some(HEXLOWER.encode(token.as_bytes()))
     }
 
-    pub fn sees_private(&self, headers: &HeaderMap) -> bool {
+    pub fn has_token(&self, headers: &HeaderMap) -> bool {
         let authorised = |(scheme, value): (&str, &str)| match &*scheme.to_ascii_lowercase() {
             "bearer" => self.accepts(value),
             "basic" => decoded(&BASE64, value.trim())

@@ -1,11 +1,12 @@
 //! What all handlers share.
 
-use std::sync::Arc;
+use std::net::IpAddr;
+use std::sync::{Arc, OnceLock};
 
 use souluo_engine::{Library, PublicUrl, ServingSettings};
 
 use crate::error::Failure;
-use crate::guards::RateLimit;
+use crate::guards::{Load, Overload, RateLimit};
 use crate::theme::Theme;
 
 pub struct App {
@@ -15,7 +16,10 @@ pub struct App {
     pub tokens: [String; 2],
     pub theme: Theme,
     pub rate_limit: RateLimit,
+    pub load: Load,
     pub console: crate::admin::Console,
+    /// The first proxy inside the network that did not say, or was not believed, whom it forwards for.
+    pub doubted_proxy: OnceLock<IpAddr>,
 }
 
 impl App {
@@ -25,8 +29,10 @@ impl App {
             tokens: library.reader_tokens().map_err(std::io::Error::other)?,
             theme: Theme::new(settings)?,
             rate_limit: RateLimit::new(settings.rate_limit),
+            load: Load::default(),
             metrics: Default::default(),
             console: Default::default(),
+            doubted_proxy: OnceLock::new(),
             library,
         })
     }
@@ -50,8 +56,8 @@ impl App {
         self: Arc<Self>,
         work: impl FnOnce(&Library) -> Result<T, Failure> + Send + 'static,
     ) -> Result<T, Failure> {
-        tokio::task::spawn_blocking(move || work(&self.library))
-            .await
-            .unwrap_or_else(|error| Err(Failure::internal(&error)))
+        let job = self.load.queue_job()?;
+        let run = move || if job.is_late() { Err(self.load.refuse(Overload::Work)) } else { work(&self.library) };
+        tokio::task::spawn_blocking(run).await.unwrap_or_else(|error| Err(Failure::internal(&error)))
     }
 }

@@ -4,6 +4,7 @@ mod access;
 mod admin;
 mod app;
 mod assets;
+mod client;
 mod error;
 mod guards;
 mod html;

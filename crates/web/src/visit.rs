@@ -1,17 +1,19 @@
 //! Who sends a request, in which language, and under which name they know this server.
 
 use std::convert::Infallible;
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::net::IpAddr;
 use std::sync::Arc;
 
-use axum::extract::{ConnectInfo, FromRequestParts};
+use axum::extract::FromRequestParts;
+use axum::http::HeaderMap;
 use axum::http::header::{self, AsHeaderName};
 use axum::http::request::Parts;
 use axum::http::uri::Authority;
-use axum::http::{Extensions, HeaderMap};
 use souluo_model::Locale;
+use souluo_search::Clearance;
 
 use crate::app::App;
+use crate::client::peer;
 
 pub const LANGUAGE_COOKIE: &str = "souluo_language";
 
@@ -19,8 +21,13 @@ pub const LANGUAGE_COOKIE: &str = "souluo_language";
 pub struct Visit {
     pub address: IpAddr,
     pub locale: Locale,
-    /// Whether the request has a token, and so may see pages that were fetched with credentials.
-    pub sees_private: bool,
+    pub clearance: Clearance,
+}
+
+impl Visit {
+    pub fn has_token(&self) -> bool {
+        self.clearance == Clearance::Token
+    }
 }
 
 /// The scheme, host and port in the visitor's address bar, for the places where a link must be whole.
@@ -33,7 +40,7 @@ impl FromRequestParts<Arc<App>> for Visit {
         Ok(Self {
             address: app.client_address(&parts.headers, &parts.extensions),
             locale: locale(&parts.headers),
-            sees_private: app.sees_private(&parts.headers),
+            clearance: app.clearance(&parts.headers, &parts.extensions),
         })
     }
 }
@@ -52,28 +59,6 @@ impl FromRequestParts<Arc<App>> for Origin {
         let host = host.filter(|host| host.parse::<Authority>().is_ok() && !host.contains('@'));
         Ok(Self(format!("{scheme}://{}", host.unwrap_or("localhost"))))
     }
-}
-
-impl App {
-    fn trusts(&self, address: IpAddr) -> bool {
-        self.settings().trusted_proxies.iter().any(|proxies| proxies.contains(address))
-    }
-
-    /// Each proxy appends the address that it saw. What comes before the first stranger is that stranger's own claim.
-    pub fn client_address(&self, headers: &HeaderMap, extensions: &Extensions) -> IpAddr {
-        let (mut client, mut earlier) = (peer(extensions), items(headers, "x-forwarded-for", ',').rev());
-        while self.trusts(client)
-            && let Some(hop) = earlier.next()
-            && let Ok(address) = hop.parse().or_else(|_| hop.parse::<SocketAddr>().map(|socket| socket.ip()))
-        {
-            client = address;
-        }
-        client.to_canonical()
-    }
-}
-
-fn peer(extensions: &Extensions) -> IpAddr {
-    extensions.get::<ConnectInfo<SocketAddr>>().map_or(Ipv4Addr::UNSPECIFIED.into(), |peer| peer.ip())
 }
 
 /// The items of a header that is a list, over all its lines.

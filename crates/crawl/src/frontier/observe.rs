@@ -31,16 +31,18 @@ pub struct Findings {
     pub kind: PageKind,
     pub gist: Gist,
     pub text_bytes: usize,
+    pub is_internal: bool,
     /// The text, if words to type into a form may be wanted from it.
     pub text: String,
 }
 
 impl Findings {
-    pub fn of(document: Document, gist: Gist, role: Role) -> Self {
+    pub fn of(document: Document, gist: Gist, role: Role, is_internal: bool) -> Self {
         let wants_words = role == Role::Results || !document.forms.is_empty();
         let text = document.content.as_str();
         Self {
             gist,
+            is_internal,
             text_bytes: document.main_text_bytes(),
             text: if wants_words { text[..text.floor_char_boundary(1 << 14)].to_owned() } else { String::new() },
             links: document.links,
@@ -149,7 +151,11 @@ impl Frontier {
         let mut has_new_links = false;
         // A private page's words must not become the title of a public file.
         let is_private = self.rules.is_private(&page.url);
+        // Nor a withheld page's that of another site's file.
+        let is_withheld = findings.is_internal && !self.rules.publication.covers(page.url.as_str());
         for (url, text) in followed().chain(findings.canonical.iter().map(|url| (url, ""))) {
+            let may_show = || url.host() != page.url.host() || self.rules.publication.covers(url.as_str());
+            let text = if is_withheld && may_show() { "" } else { text };
             let referral = (!is_private || self.rules.is_private(url)).then_some((page.id(), text));
             // Further pages of a form's results are results too.
             let is_results = plan.role == Role::Results

@@ -63,10 +63,12 @@ impl Network {
     /// Leaves redirects to the caller, except those back to the same page: servers use them to hand out a session.
     /// The permit, if there is one, must be kept for as long as the body.
     pub(crate) async fn get(&self, url: &PageUrl, ask: &Ask) -> Result<(Capture, Option<OwnedSemaphorePermit>), Cause> {
-        self.vet(url).await?;
+        let resolved = self.vet(url).await?;
         let (mut spelled, mut session) = (url.as_url().clone(), Vec::new());
         for _ in 0..=MOST_BOUNCES {
-            let (capture, permit) = self.exchange(url, spelled.clone(), &session, ask).await?;
+            let (mut capture, permit) = self.exchange(url, spelled.clone(), &session, ask).await?;
+            // Through a proxy, all that tells an internal page from a public one is what its name resolves to here.
+            capture.ip = capture.ip.or(resolved);
             if redirect_target(&capture).is_none_or(|target| target.as_ref() != Ok(url)) {
                 return Ok((capture, permit));
             }

@@ -74,8 +74,9 @@ impl Network {
             },
         };
         let is_refused = |address: &&IpAddr| !rules.is_named(url) && !guard::permits(**address, allowed);
-        // We connect only to addresses that pass; a proxy might pick any.
-        let usable = addresses.iter().find(|address| !is_refused(address));
+        // We connect only to addresses that pass; a proxy might pick any, so a private one stands for them all.
+        let usable = addresses.iter().filter(|address| !is_refused(address));
+        let usable = usable.min_by_key(|address| rule.access.has_proxy() && souluo_model::is_public_address(**address));
         match addresses.iter().find(is_refused) {
             Some(refused) if usable.is_none() || rule.access.has_proxy() => {
                 Err(Reason::PrivateAddress.because(refused))

@@ -22,6 +22,7 @@ pub fn content(page: &PageUrl, kind: PageKind, version: u64, links: impl IntoIte
     let gist = Gist { content: page.id().0 ^ version, outline: page.id().0 };
     let links = links.into_iter().map(Link::bare).collect();
     Observation::Content(Findings {
+        is_internal: false,
         links,
         canonical: None,
         feeds: Vec::new(),

@@ -44,6 +44,8 @@ pub struct Crawling {
     pub sites: Listing<Site>,
     /// Sites that visitors have proposed.
     pub proposals: usize,
+    /// Sites with pages that visitors from outside the network do not see.
+    pub withheld_sites: usize,
     pub disk_bytes: u64,
 }
 
@@ -119,6 +121,7 @@ impl Admin<'_> {
             latest: self.lines(self.catalog.latest_fetched()?)?,
             sites: self.sites("", 0)?,
             proposals: self.library.submissions().proposals()?.len(),
+            withheld_sites: self.library.withheld_sites()?.len(),
             disk_bytes: crate::read::bytes_in(self.engine.folder.path()),
         })
     }

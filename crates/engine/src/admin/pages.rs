@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 use souluo_model::{Reason, SiteId, Status};
-use souluo_search::{MAX_OFFSET, Request};
+use souluo_search::{Clearance, MAX_OFFSET, Request};
 use souluo_store::Group;
 
 use super::sites::Census;
@@ -102,7 +102,7 @@ impl Admin<'_> {
             limit: PART as usize,
             offset: *offset as usize,
             collapse: false,
-            sees_private: true,
+            clearance: Clearance::Token,
             ..Request::new(query)
         })?;
         let items = self.lines(results.hits.iter().map(|hit| hit.page))?;

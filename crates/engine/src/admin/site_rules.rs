@@ -25,11 +25,13 @@ pub struct SiteRules {
     pub delay: Option<f64>,
     pub forms: Option<bool>,
     pub render: Option<bool>,
+    /// Shows its internal pages to visitors from outside the network.
+    pub publish: Option<bool>,
 }
 
 impl SiteRules {
     pub(super) fn of(settings: &SiteSettings) -> Self {
-        let SiteSettings { scope, max_depth, delay, forms, render, .. } = *settings;
+        let SiteSettings { scope, max_depth, delay, forms, render, publish, .. } = *settings;
         Self {
             scope,
             include: settings.include.clone().unwrap_or_default(),
@@ -39,11 +41,12 @@ impl SiteRules {
             delay,
             forms,
             render,
+            publish,
         }
     }
 
     pub(super) fn into_settings(self) -> Result<SiteSettings> {
-        let Self { scope, include, exclude, allow_net, max_depth, delay, forms, render } = self;
+        let Self { scope, include, exclude, allow_net, max_depth, delay, forms, render, publish } = self;
         if include.len() + exclude.len() > MOST_PATTERNS {
             return Err(Error::Refused(format!("a site takes at most {MOST_PATTERNS} patterns")));
         }
@@ -65,6 +68,7 @@ impl SiteRules {
             delay,
             forms,
             render,
+            publish,
             ..SiteSettings::default()
         })
     }

@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use souluo_crawl::{Frontier, Seed, SeedRecord, site_name};
 use souluo_model::{PageUrl, Reason, SiteId, coded_enum};
+use souluo_search::Clearance;
 use souluo_store::Group;
 
 use super::{Admin, Counts, Listing, SiteRules};
@@ -45,6 +46,8 @@ pub struct Site {
     pub seeds: Vec<PageUrl>,
     /// The site whose seed redirects here, and whose rules hold.
     pub follows: Option<String>,
+    /// Its pages that visitors from outside the network do not see, until the rule `publish` is set.
+    pub withheld: u64,
     #[serde(flatten)]
     pub counts: Counts,
 }
@@ -234,6 +237,7 @@ impl Admin<'_> {
             reason: failure.as_ref().map(|cause| cause.reason),
             detail: failure.map(|cause| cause.detail).unwrap_or_default(),
             follows: members.follows().cloned(),
+            withheld: self.searcher.sight(Clearance::Outside)?.withheld.get(name).copied().unwrap_or(0),
             seeds,
             counts,
         })

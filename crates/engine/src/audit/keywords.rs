@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use souluo_audit::{Keyword, Ranked, Site};
 use souluo_model::PageUrl;
-use souluo_search::{Hit, MAX_LIMIT, Request, Searcher};
+use souluo_search::{Clearance, Hit, MAX_LIMIT, Request, Searcher};
 
 use super::entrance::name_of;
 use crate::Result;
@@ -35,7 +35,8 @@ pub fn judge(keywords: &[String], site: &Site, home: &PageUrl, searcher: &Search
         }
         // Copies do not fold, and further hits do not move down: both would hide competition.
         let query = format!("site:{} {keyword}", name_of(home));
-        let mut within = search(keyword, Request { collapse: false, sees_private: true, ..Request::new(query) })?;
+        let mut within =
+            search(keyword, Request { collapse: false, clearance: Clearance::Token, ..Request::new(query) })?;
         within.retain(|hit| hit.is_own);
         let weight = |signal: &str| searcher.knowledge().rules.weight(signal);
         judged.push(Keyword::judge(keyword, within, search(keyword, Request::new(keyword))?, weight));

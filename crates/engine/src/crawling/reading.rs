@@ -121,5 +121,5 @@ fn read_content(
         Role::Results => preparer.unindexed(capture, digest, Reason::LinksOnly.into()),
         _ => preparer.page(capture, digest, &mut document, templates),
     };
-    Ok((Observation::Content(Findings::of(document, gist, request.role)), prepared))
+    Ok((Observation::Content(Findings::of(document, gist, request.role, capture.is_internal())), prepared))
 }

@@ -122,9 +122,11 @@ fn prepare(preparer: &mut Preparer, (place, content): Item, templates: &Template
     let capture = match content {
         Ok(sources::Content::Capture(capture)) => *capture,
         Ok(sources::Content::Line(line)) => {
-            match Row::parse(&line).and_then(|row| Ok((row.url()?, row.is_private()))) {
-                Ok((url, is_private)) => {
-                    Capture { is_private, ..Capture::resource(url, ROW_MEDIA_TYPE, line, Timestamp::now()) }
+            match Row::parse(&line).and_then(|row| Ok((row.url()?, row.is_private(), row.is_internal()))) {
+                Ok((url, is_private, is_internal)) => {
+                    // An address that is not public marks it in the archive and the catalog, as it does a fetched page.
+                    let ip = is_internal.then_some(std::net::Ipv4Addr::UNSPECIFIED.into());
+                    Capture { is_private, ip, ..Capture::resource(url, ROW_MEDIA_TYPE, line, Timestamp::now()) }
                 }
                 Err(what) => return problem(place, &what),
             }

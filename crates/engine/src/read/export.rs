@@ -27,6 +27,8 @@ struct Line<'a> {
     links: Vec<&'a PageUrl>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     private: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    internal: bool,
 }
 
 impl Library {
@@ -70,8 +72,8 @@ impl Library {
                     let document = read(&capture, page.link_text())?;
                     let links = document.links.iter().filter(|link| !link.nofollow).map(|link| &link.url).collect();
                     let (url, text, private) = (&page.url, document.content.main_text(), capture.is_private);
-                    let line =
-                        Line { url, title: &document.title, text, published: document.published, links, private };
+                    let (published, internal) = (document.published, capture.is_internal());
+                    let line = Line { url, title: &document.title, text, published, links, private, internal };
                     let mut bytes = serde_json::to_vec(&line).expect("a line is plain data");
                     bytes.push(b'\n');
                     Ok(Some(if is_compressed { preparer.encoder.gzip(&bytes) } else { bytes }))

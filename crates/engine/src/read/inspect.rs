@@ -45,6 +45,8 @@ pub struct Inspection {
     pub size: Option<u64>,
     pub last_modified: Option<Timestamp>,
     pub private: bool,
+    /// Whether it is kept from visitors outside the network: it is internal, and its site is not published.
+    pub withheld: bool,
     pub redirects_to: Option<PageUrl>,
     pub duplicate_of: Option<PageUrl>,
     /// The page whose link led to this file.
@@ -132,6 +134,7 @@ impl Library {
             size: stored.map(|stored| stored.size),
             last_modified: stored.and_then(|stored| Timestamp::parse_rfc2822(stored.last_modified.as_deref()?)),
             private: stored.is_some_and(|stored| stored.is_private),
+            withheld: page.as_ref().is_some_and(|page| page.is_withheld(self.searcher().publication())),
             redirects_to: target.clone().filter(|_| status == Status::Redirect),
             duplicate_of: target.filter(|_| status == Status::Duplicate),
             pagerank: standing.map(|standing| standing.pagerank),

@@ -3,6 +3,7 @@
 mod export;
 mod files;
 mod inspect;
+mod sight;
 mod snapshot;
 mod stats;
 mod submissions;
@@ -21,7 +22,7 @@ pub(crate) use inspect::remove_template;
 pub use snapshot::StoredPage;
 use souluo_index::Snapshot;
 use souluo_model::{PageId, Standings, Timestamp};
-use souluo_search::{Highlighter, Knowledge, Request, Results, Rules, Searcher};
+use souluo_search::{Clearance, Highlighter, Knowledge, Publishing, Request, Results, Rules, Searcher};
 use souluo_store::{Activity, Catalog};
 pub use stats::Stats;
 pub(crate) use stats::bytes_in;
@@ -36,9 +37,6 @@ const SAVE_SHOWN_EVERY: Duration = Duration::from_secs(10);
 
 /// After each change of the index, frequent queries are answered ahead for at most this long.
 const WARM_CACHE_FOR: Duration = Duration::from_millis(100);
-
-/// A crawl commits more often than this.
-const STILL_GROWING: Duration = Duration::from_secs(10);
 
 pub struct Library {
     visitors: visitors::Visitors,
@@ -66,6 +64,8 @@ struct Stamps {
     habits: Option<Timestamp>,
     rules: Option<(SystemTime, u64)>,
     day: i32,
+    /// The digests of what is published, and of what `learn` has followed.
+    publication: [u64; 2],
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -101,7 +101,7 @@ impl Library {
     pub fn search(&self, request: &Request) -> Result<Results> {
         let mut results = self.current().searcher.search(request)?;
         for hit in &mut results.hits {
-            hit.attached_to = self.source_of(hit, request.sees_private)?;
+            hit.attached_to = self.source_of(hit, request.clearance)?;
         }
         self.counters.note(&results);
         Ok(results)
@@ -119,8 +119,8 @@ impl Library {
         Ok(self.current().searcher.highlighter(request)?)
     }
 
-    pub fn suggest(&self, typed: &str, site: Option<&str>) -> Result<Vec<String>> {
-        Ok(self.current().searcher.suggest(typed, site)?)
+    pub fn suggest(&self, typed: &str, site: Option<&str>, clearance: Clearance) -> Result<Vec<String>> {
+        Ok(self.current().searcher.suggest(typed, site, clearance)?)
     }
 
     pub fn admin(&self) -> Result<crate::admin::Admin<'_>> {
@@ -155,24 +155,6 @@ impl Library {
         souluo_text::Analyzer::default().analyze("搜罗");
     }
 
-    /// Whether the index holds no page yet.
-    pub fn is_empty(&self) -> bool {
-        self.current().searcher.snapshot().statistics().living_pages == 0
-    }
-
-    /// How many pages the index holds, if it has just gained some: a crawl or an import is then under way.
-    pub fn growing_pages(&self) -> Option<u64> {
-        let current = self.current();
-        current
-            .grew
-            .filter(|grew| grew.elapsed() < STILL_GROWING)
-            .map(|_| current.searcher.snapshot().statistics().living_pages)
-    }
-
-    pub fn has_host(&self, host: &str) -> bool {
-        self.current().searcher.snapshot().has_host(host)
-    }
-
     /// Notes that a visitor was shown these results.
     fn note_shown(&self, request: &Request, results: &Results) {
         let mut shown = lock(&self.shown);
@@ -185,11 +167,14 @@ impl Library {
     /// changed. If that file has an error, the rest is still picked up, under the earlier rules.
     pub fn refresh(&self) -> Result<()> {
         let (folder, current) = (&self.engine.folder, self.current());
+        let publication = souluo_crawl::publication(&lock(&self.catalog), &self.engine.settings.crawl)?;
+        let digests = [publication.digest(), lock(&self.catalog).learnt_publication()?];
         let mut stamps = Stamps {
             index: Some(self.engine.index.stamp()?),
             habits: lock(&self.catalog).habits_learnt()?,
             rules: rules::stamp(&rules::path_in(folder.path())),
             day: Timestamp::now().day(),
+            publication: digests,
         };
         let earlier = current.searcher.knowledge();
         let rules = (stamps.rules != current.stamps.rules).then(|| rules::of_folder(folder.path())).transpose();
@@ -225,7 +210,9 @@ impl Library {
         let has_grown =
             current.stamps.index.is_some() && snapshot.statistics().living_pages > previous.statistics().living_pages;
         let grew = has_grown.then(Instant::now).or(current.grew);
-        let searcher = Arc::new(Searcher::new(snapshot, knowledge, self.engine.settings.cache_size));
+        let publishing = Publishing { publication: publication.into(), is_learnt: digests[0] == digests[1] };
+        let searcher =
+            Arc::new(Searcher::new(snapshot, knowledge, self.engine.settings.cache_size).with_publishing(publishing));
         *self.current.write().unwrap_or_else(PoisonError::into_inner) =
             Current { searcher: Arc::clone(&searcher), stamps, learnt_revision, grew };
         searcher.take_over_cache(&current.searcher, WARM_CACHE_FOR)?;

@@ -3,7 +3,8 @@
 use souluo_extract::reading::Reading;
 use souluo_extract::{Document, Marker};
 use souluo_model::{Capture, Format, PageUrl, Timestamp};
-use souluo_search::{Hit, Source};
+use souluo_search::{Clearance, Hit, Source};
+use souluo_store::Page;
 
 use super::{Library, lock};
 use crate::Result;
@@ -11,7 +12,8 @@ use crate::Result;
 pub struct StoredPage {
     pub url: PageUrl,
     pub fetched: Timestamp,
-    pub is_private: bool,
+    /// The least with which it may be shown.
+    pub clearance: Clearance,
     /// Whether the page forbids showing a stored copy.
     pub noarchive: bool,
     pub document: Document,
@@ -44,7 +46,7 @@ impl Library {
         Ok(document.map(|(document, converted)| StoredPage {
             url: url.clone(),
             fetched: stored.fetched,
-            is_private: stored.is_private,
+            clearance: self.clearance_for(&page),
             noarchive: stored.noarchive || document.directives.forbids_copy(),
             document: Document { title: stored.title.clone(), ..document },
             capture,
@@ -53,16 +55,19 @@ impl Library {
     }
 
     /// The page whose link led to a file, if this searcher could find that page.
-    pub(super) fn source_of(&self, hit: &Hit, sees_private: bool) -> Result<Option<Source>> {
+    pub(super) fn source_of(&self, hit: &Hit, clearance: Clearance) -> Result<Option<Source>> {
         if hit.format == Format::Html {
             return Ok(None);
         }
         let catalog = lock(&self.catalog);
         let Some(referral) = catalog.page(hit.page)?.and_then(|page| page.referral) else { return Ok(None) };
         let page = catalog.page(referral.page)?.filter(|page| page.status.is_searchable() && !page.url.is_file());
-        Ok(page.and_then(|page| {
-            let stored = page.stored.filter(|stored| sees_private || !stored.is_private)?;
-            Some(Source { url: page.url.to_string(), title: stored.title })
-        }))
+        let page = page.filter(|page| clearance >= self.clearance_for(page));
+        Ok(page.and_then(|page| Some(Source { url: page.url.to_string(), title: page.stored?.title })))
+    }
+
+    fn clearance_for(&self, page: &Page) -> Clearance {
+        let is_private = page.stored.as_ref().is_some_and(|stored| stored.is_private);
+        Clearance::needed(is_private, page.is_withheld(self.searcher().publication()))
     }
 }

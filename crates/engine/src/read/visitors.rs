@@ -7,7 +7,7 @@ use std::sync::{Mutex, OnceLock};
 use foldhash::HashSet;
 use siphasher::sip::SipHasher;
 use souluo_model::{PageId, Timestamp};
-use souluo_search::{Request, Results};
+use souluo_search::{Clearance, Request, Results};
 use souluo_store::Logged;
 
 use super::{Library, lock};
@@ -70,7 +70,7 @@ impl Library {
         let shown_for = results.corrected.as_ref().filter(|_| results.hits_are_for_corrected).unwrap_or(&request.query);
         let query = souluo_text::fold_query(shown_for);
         // What is asked of private pages must not become a suggestion, and places in a list by date say nothing of appeal.
-        let may_be_private = request.sees_private && self.has_private_pages();
+        let may_be_private = request.clearance == Clearance::Token && self.has_private_pages();
         let is_telling = !may_be_private && request.sort == souluo_search::Sort::Relevance;
         if self.engine.settings.log_days == 0 || !is_telling || !(1..=LONGEST_LOGGED_QUERY).contains(&query.len()) {
             return Ok(results);

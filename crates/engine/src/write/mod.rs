@@ -39,6 +39,8 @@ pub struct Writer {
     compactor: compact::Compactor,
     /// Tests lower it.
     least_pages_for_memo: usize,
+    /// They say which internal sites are published.
+    crawl_settings: souluo_crawl::CrawlSettings,
     /// Taken only while a rebuild replaces it.
     indexer: Option<souluo_index::Writer>,
     /// The last revision that the catalog has, and the last that the index was told to commit.
@@ -68,6 +70,7 @@ impl Writer {
             archive: folder.archive().writer(catalog.archive_tail()?)?,
             compactor: compact::Compactor::open(&catalog, &folder.archive())?,
             least_pages_for_memo: learn::LEAST_PAGES_FOR_MEMO,
+            crawl_settings: crate::Settings::load(folder.path()).unwrap_or_default().crawl,
             catalog,
             index: index.clone(),
             indexer: None,
@@ -191,7 +194,10 @@ impl Writer {
     /// Whether pages have changed since the last `learn`, or visitors have had time to.
     pub fn has_unlearnt(&self) -> Result<bool> {
         let is_stale = self.catalog.habits_learnt()?.is_some_and(|learnt| Timestamp::now().since(learnt) > HABITS_LAST);
-        Ok(self.has_changes || is_stale || self.catalog.learnt_revision()? < self.committed)
+        Ok(self.has_changes
+            || is_stale
+            || self.has_unlearnt_publication()?
+            || self.catalog.learnt_revision()? < self.committed)
     }
 
     /// Publishes, and waits for the merges under way.

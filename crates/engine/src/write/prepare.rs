@@ -161,6 +161,7 @@ impl Preparer {
             published: *published,
             fetched,
             is_private,
+            is_internal: capture.is_internal(),
             noarchive: document.directives.forbids_copy(),
             nosnippet: document.directives.nosnippet,
         };

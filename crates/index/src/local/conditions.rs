@@ -4,7 +4,7 @@ use souluo_model::Standings;
 
 use super::doc_set::DocSet;
 use super::snapshot::{Candidate, SegmentView, Snapshot};
-use crate::entry::{PRIVATE_TAG, category_tag, format_tag, site_tag};
+use crate::entry::{PRIVATE_TAG, category_tag, format_tag, internal_tag, site_tag};
 use crate::record::NO_DAY;
 use crate::terms::{List, Name};
 use crate::{Condition, Key, Result};
@@ -49,6 +49,7 @@ impl SegmentView {
             Condition::Format(format) => with_run(List::Tags, &[format_tag(format)]),
             Condition::Category(category) => with_run(List::Tags, &[category_tag(category)]),
             Condition::Private => with_run(List::Tags, &[PRIVATE_TAG.to_owned()]),
+            Condition::Internal(place) => with_run(List::Tags, &[internal_tag(place.as_deref())]),
             Condition::CopyOf(page) => {
                 let original = standings.get(*page).map_or(*page, |standing| standing.original);
                 let group =

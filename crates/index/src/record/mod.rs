@@ -4,7 +4,7 @@
 //!
 //! | Part | Holds |
 //! |---|---|
-//! | header | the sizes of the other parts, and the page's id, dates, format, `noarchive` and `nosnippet` |
+//! | header | the sizes of the other parts, and the page's id, dates, format, and flags |
 //! | stems | a 32-bit hash for each distinct unit that is not a common ideograph |
 //! | codes | 16 bits a unit: a common ideograph itself, or else a place in `stems` |
 //! | marks | 8 bits a unit: its field, the gap before it, and its inflection |

@@ -16,6 +16,7 @@ pub struct Record<'a> {
     pub format: Format,
     pub noarchive: bool,
     pub nosnippet: bool,
+    pub is_internal: bool,
     /// The title is the units before this one.
     pub title_units: usize,
     /// The first unit after title, URL and description.
@@ -63,6 +64,7 @@ impl<'a> Record<'a> {
             format,
             noarchive: flags & 1 != 0,
             nosnippet: flags & 2 != 0,
+            is_internal: flags & 4 != 0,
             title_units: title_units.min(units),
             content_start: content_start.min(units),
             day,

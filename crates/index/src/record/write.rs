@@ -31,7 +31,7 @@ impl<'a> Facts<'a> {
             fetched: page.fetched,
             day: page.published.map_or(NO_DAY, |published| published.day()),
             format: page.format,
-            flags: u8::from(page.noarchive) | u8::from(page.nosnippet) << 1,
+            flags: u8::from(page.noarchive) | u8::from(page.nosnippet) << 1 | u8::from(page.is_internal) << 2,
         }
     }
 

@@ -36,6 +36,7 @@ fn entry(url: &PageUrl, page: &Page, analyzer: &mut Analyzer) -> Entry {
         published: None,
         fetched: Timestamp(0),
         is_private: false,
+        is_internal: false,
         noarchive: false,
         nosnippet: false,
     };

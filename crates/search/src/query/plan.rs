@@ -8,7 +8,7 @@ use souluo_text::{Analysis, Analyzer, Gap, Symbol, fold_query, is_filler, is_sto
 
 use super::conditions::{condition, of_filter};
 use super::syntax::{Clause, parse};
-use crate::{Knowledge, Request, Result};
+use crate::{Knowledge, Request, Result, Searcher, Sight};
 
 /// What a stop word weighs where it joins other words in a phrase.
 const STOP_WORD_RARITY: f32 = 0.3;
@@ -73,13 +73,15 @@ pub struct Plan<'a> {
     pub lists_copies: bool,
     /// Whether it has no operator and no phrase.
     pub is_plain: bool,
-    hides_pages: bool,
+    pub sight: &'a Sight,
     pub statistics: Statistics,
 }
 
 impl<'a> Plan<'a> {
     /// `query` is one reading of the request.
-    pub fn new(query: &str, request: &Request, snapshot: &Snapshot, knowledge: &'a Knowledge) -> Result<Self> {
+    pub fn new(query: &str, request: &Request, searcher: &'a Searcher) -> Result<Self> {
+        let (snapshot, knowledge, sight) =
+            (searcher.snapshot(), searcher.knowledge(), searcher.sight(request.clearance)?);
         let (mut analyzer, folded) = (knowledge.analyzer(), fold_query(query));
         let mut plan = Self {
             knowledge,
@@ -93,7 +95,7 @@ impl<'a> Plan<'a> {
             asks_for_something: false,
             lists_copies: false,
             is_plain: true,
-            hides_pages: snapshot.statistics().has_private_pages && !request.sees_private,
+            sight,
             statistics: snapshot.statistics(),
         };
         let mut conditions = Vec::new();
@@ -108,9 +110,8 @@ impl<'a> Plan<'a> {
         plan.asks_for_something =
             !plan.words.is_empty() || conditions.iter().any(|part| !matches!(part, Condition::Not(_)));
         conditions.extend(of_filter(&request.filter, knowledge.today, &mut analyzer));
-        if plan.hides_pages {
-            conditions.push(Condition::public());
-        }
+        conditions.extend(sight.condition.clone());
+        plan.statistics.pages = plan.statistics.pages.saturating_sub(sight.hidden_pages);
         plan.condition = Some(conditions).filter(|parts| !parts.is_empty()).map(Condition::All);
         plan.settle_stop_words();
         for slot in &mut plan.slots {
@@ -208,14 +209,11 @@ impl<'a> Plan<'a> {
     }
 
     fn weigh(&mut self, snapshot: &Snapshot) -> Result<()> {
-        // A score must not tell how many private pages have a word.
-        let hides_pages = self.hides_pages;
-        let pages_with = |term: &Term| {
-            if hides_pages {
-                snapshot.count(Condition::All(vec![Condition::Has(term.clone()), Condition::public()]))
-            } else {
-                snapshot.pages_with(term)
-            }
+        // A score must not tell how many hidden pages have a word.
+        let in_sight = &self.sight.condition;
+        let pages_with = |term: &Term| match in_sight {
+            Some(in_sight) => snapshot.count(Condition::All(vec![Condition::Has(term.clone()), in_sight.clone()])),
+            None => snapshot.pages_with(term),
         };
         let all = self.statistics.pages as f32;
         let rarity = |pages: u64| (1.0 + (all - pages as f32 + 0.5) / (pages as f32 + 0.5)).ln();

@@ -57,7 +57,9 @@ impl Plan<'_> {
                 probe(Term::Title(text.clone()), weight * TITLE_WEIGHT, 0);
                 if order == Order::Score {
                     probe(Term::Title(souluo_index::front_page_term(text)), weight * FRONT_PAGE_WEIGHT, 0);
-                    probe(Term::Anchor(text.clone()), weight, covers);
+                    if !self.sight.hides_anchors {
+                        probe(Term::Anchor(text.clone()), weight, covers);
+                    }
                 }
             };
             match &word.term {

@@ -61,6 +61,7 @@ impl Collection {
                 published: *published,
                 fetched: Timestamp(0),
                 is_private: false,
+                is_internal: false,
             };
             writer.delete(souluo_index::Key::Page(url.id()), 1).unwrap();
             writer.add(Entry::of_page(&mut analyzer, &text), 1).unwrap();

@@ -108,6 +108,7 @@ fn order(engine: &mut Engine, seeds: &[Seed], options: CrawlOptions) -> Result<C
         delay: options.delay,
         forms: options.forms,
         render: options.render,
+        publish: options.publish,
         ..SiteSettings::default()
     };
     Ok(engine.crawl_order(seeds, remembered, options.refresh)?)

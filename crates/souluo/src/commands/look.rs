@@ -68,6 +68,7 @@ fn describe(page: &Inspection) -> String {
         ("Category", text(&page.category)),
         ("Kind", text(&page.kind)),
         ("Private", page.private.then(|| "shown only to searchers with a token".to_owned())),
+        ("Withheld", page.withheld.then(|| how_to_publish(&page.url))),
         ("Found by", page.found_by.zip(page.depth).map(|(source, depth)| format!("{source}, at depth {depth}"))),
         ("First seen", text(&page.first_seen)),
         ("Fetched", text(&page.fetched)),
@@ -88,6 +89,16 @@ fn describe(page: &Inspection) -> String {
         ("Anchors", Some(anchors.collect::<Vec<_>>().join("\n"))),
         ("Terms", Some(terms.chunks(6).map(|row| row.join(", ")).collect::<Vec<_>>().join("\n"))),
     ])
+}
+
+fn how_to_publish(url: &PageUrl) -> String {
+    let folder = url.as_url().to_file_path().ok().filter(|_| url.is_file());
+    let folder = folder.as_deref().and_then(Path::parent).map(Path::to_string_lossy);
+    let site = folder.as_deref().unwrap_or(souluo_model::site_name(url.as_str()));
+    format!(
+        "from visitors outside the network, since it did not come from a public address\n\
+         to show it, set `publish = true` under [site.{site:?}] in souluo.toml"
+    )
 }
 
 pub fn stats(library: &Library, json: bool) -> Result<()> {

@@ -5,7 +5,7 @@ use std::io::Write;
 use anyhow::Result;
 use clap::ColorChoice;
 use souluo_engine::Library;
-use souluo_search::Request;
+use souluo_search::{Clearance, Request};
 
 use super::print_json;
 use crate::arguments::SearchOptions;
@@ -22,7 +22,7 @@ pub fn search(library: &Library, options: SearchOptions) -> Result<()> {
         explain,
         facets,
         correct: !as_typed,
-        sees_private: true,
+        clearance: Clearance::Token,
         ..Request::new(query.join(" "))
     })?;
     if json {

@@ -113,7 +113,7 @@ fn text_stays_text_in_a_feed() {
 #[test]
 fn whole_links_start_with_the_public_address() {
     let souluo = Souluo::with_settings(
-        "public-url = 'https://www.example.edu.cn/find/'\nname = 'A name of over sixteen <letters>'",
+        "public-url = 'https://www.example.edu.cn/find/'\nname = 'A name of over sixteen <letters>'\npublish = true",
     );
     souluo.write("site/a.txt", "needle");
     souluo.run(&["import", "site"]);

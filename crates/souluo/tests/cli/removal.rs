@@ -45,7 +45,7 @@ fn a_running_server_forgets_the_page_its_snapshot_its_anchors_and_queries_for_it
         "/list",
         format!("<title>录取名单</title><p>zhangsanfeng {}<p><a href=/about>quietanchor</a>", prose.chinese(4)),
     );
-    let souluo = Souluo::with_settings("trusted-proxies = ['127.0.0.1']");
+    let souluo = Souluo::with_settings("trusted-proxies = ['127.0.0.1']\npublish = true");
     let server = souluo.serve(&["start", &site.url("/")]);
     wait_for("the crawl", || server.urls("quietanchor").len() == 2);
     for visitor in 1..=5 {

@@ -4,6 +4,7 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
+use std::sync::{Mutex, mpsc};
 
 use serde_json::Value;
 use souluo_testkit::{Prose, Site, page};
@@ -138,8 +139,9 @@ impl Souluo {
         let mut process = self.spawn(&[arguments, &["--listen", "127.0.0.1:0"]].concat());
         let mut log = BufReader::new(process.0.stderr.take().unwrap()).lines().map_while(Result::ok);
         let address = log.find_map(|line| Some(line.strip_prefix("Search at http://")?.split('/').next()?.to_owned()));
-        std::thread::spawn(move || log.for_each(|line| eprintln!("{line}")));
-        Server { address: address.expect("the server starts"), process }
+        let (heard, lines) = mpsc::channel();
+        std::thread::spawn(move || log.inspect(|line| eprintln!("{line}")).for_each(|line| drop(heard.send(line))));
+        Server { address: address.expect("the server starts"), process, log: Mutex::new(lines) }
     }
 }
 
@@ -160,6 +162,10 @@ impl Running {
             log.extend(byte);
         }
         String::from_utf8(log).unwrap()
+    }
+
+    pub fn id(&self) -> u32 {
+        self.0.id()
     }
 
     pub fn interrupt(self) -> Outcome {
@@ -188,6 +194,7 @@ impl Drop for Running {
 pub struct Server {
     pub address: String,
     pub process: Running,
+    log: Mutex<mpsc::Receiver<String>>,
 }
 
 pub struct Response {
@@ -205,16 +212,29 @@ impl Response {
 }
 
 impl Server {
+    /// Waits for the next line of the log that holds `text`.
+    #[track_caller]
+    pub fn logged(&self, text: &str) -> String {
+        let log = self.log.lock().unwrap();
+        let mut lines = std::iter::from_fn(|| log.recv_timeout(std::time::Duration::from_secs(60)).ok());
+        lines.find(|line| line.contains(text)).unwrap_or_else(|| panic!("the log lacks {text}"))
+    }
+
     /// `headers` are whole lines.
     pub fn request(&self, method: &str, path: &str, headers: &[&str], body: &str) -> Response {
-        let mut stream = TcpStream::connect(&self.address).unwrap();
         let headers: String = headers.iter().map(|line| format!("{line}\r\n")).collect();
         let head = format!(
             "{method} {path} HTTP/1.0\r\nHost: {}\r\nContent-Length: {}\r\n{headers}\r\n",
             self.address,
             body.len()
         );
-        stream.write_all((head + body).as_bytes()).unwrap();
+        self.exchange(&(head + body))
+    }
+
+    /// Sends exactly this, and reads until the server closes the connection.
+    pub fn exchange(&self, request: &str) -> Response {
+        let mut stream = TcpStream::connect(&self.address).unwrap();
+        stream.write_all(request.as_bytes()).unwrap();
         let mut reply = String::new();
         stream.read_to_string(&mut reply).unwrap();
         let (head, body) = reply.split_once("\r\n\r\n").unwrap();

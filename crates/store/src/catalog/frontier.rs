@@ -63,6 +63,13 @@ impl Catalog {
         self.database.all("SELECT url, options FROM seeds ORDER BY url", &[], |row| Ok((row.next()?, row.next()?)))
     }
 
+    /// The seeds whose options hold this word.
+    pub fn seeds_mentioning(&self, word: &str) -> Result<Vec<(String, String)>> {
+        let (select, pattern) =
+            ("SELECT url, options FROM seeds WHERE options LIKE $1 ORDER BY url", format!("%{word}%"));
+        self.database.all(select, params![pattern.as_str()], |row| Ok((row.next()?, row.next()?)))
+    }
+
     pub fn save_seed(&self, url: &str, options: &str) -> Result<()> {
         let upsert = "INSERT INTO seeds VALUES ($1, $2) ON CONFLICT (url) DO UPDATE SET options = excluded.options";
         self.write(upsert, params![url, options]).map(drop)

@@ -1,7 +1,7 @@
 //! The collection as a graph: what `learn` reads, and the anchors and copies that it writes back.
 
 use foldhash::HashMap;
-use souluo_model::{Anchor, PageId, Reason, SiteId, Status, Timestamp};
+use souluo_model::{Anchor, PageId, Publication, Reason, SiteId, Status, Timestamp, is_internal};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Catalog, PackedLinks};
@@ -21,14 +21,15 @@ pub struct Node {
     pub url_length: u32,
     pub canonical: Option<PageId>,
     pub is_private: bool,
+    pub is_withheld: bool,
     pub last_modified: Option<Timestamp>,
 }
 
 const SELECT_NODES: &str =
     "SELECT id, site, status, reason, target, first_seen, fingerprint, LENGTH(url), canonical, private,
-                            last_modified FROM pages WHERE fetched IS NOT NULL";
+                            last_modified, url, ip, content_type FROM pages WHERE fetched IS NOT NULL";
 
-fn read_node(row: &mut Row) -> Result<Node> {
+fn read_node(row: &mut Row, publication: &Publication) -> Result<Node> {
     Ok(Node {
         id: PageId(row.unsigned()?),
         site: SiteId(row.unsigned()?),
@@ -41,18 +42,34 @@ fn read_node(row: &mut Row) -> Result<Node> {
         canonical: row.optional_unsigned()?.map(PageId),
         is_private: row.next()?,
         last_modified: row.next::<Option<String>>()?.and_then(|date| Timestamp::parse_rfc2822(&date)),
+        is_withheld: read_is_withheld(row, publication)?,
     })
+}
+
+fn read_is_withheld(row: &mut Row, publication: &Publication) -> Result<bool> {
+    let url: String = row.next()?;
+    let address = row.next::<Option<String>>()?.and_then(|address| address.parse().ok());
+    Ok(is_internal(&url, address, &String::from_utf8_lossy(row.bytes()?)) && !publication.covers(&url))
 }
 
 impl Catalog {
     /// Visits every page that is stored, redirects included.
-    pub fn each_node(&self, mut visit: impl FnMut(Node)) -> Result<()> {
-        self.database.each(SELECT_NODES, &[], |row| read_node(row).map(&mut visit))
+    pub fn each_node(&self, publication: &Publication, mut visit: impl FnMut(Node)) -> Result<()> {
+        self.database.each(SELECT_NODES, &[], |row| read_node(row, publication).map(&mut visit))
     }
 
     /// `None` unless the page is stored.
-    pub fn node(&self, page: PageId) -> Result<Option<Node>> {
-        self.database.one(&format!("{SELECT_NODES} AND id = $1"), params![page], read_node)
+    pub fn node(&self, page: PageId, publication: &Publication) -> Result<Option<Node>> {
+        self.database.one(&format!("{SELECT_NODES} AND id = $1"), params![page], |row| read_node(row, publication))
+    }
+
+    /// The digest of the [`Publication`] that anchors and copies were learnt under. It is 0 while that changes.
+    pub fn learnt_publication(&self) -> Result<u64> {
+        self.number("learnt_publication").map(Option::unwrap_or_default)
+    }
+
+    pub fn set_learnt_publication(&self, digest: u64) -> Result<()> {
+        self.set_number("learnt_publication", digest)
     }
 
     /// Marks a searchable page as a copy of `original`, or with `None` as its own.

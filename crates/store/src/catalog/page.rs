@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use souluo_model::{Cause, PageId, PageUrl, Published, Status, Timestamp};
+use souluo_model::{Cause, PageId, PageUrl, Publication, Published, Status, Timestamp, is_internal};
 
 use crate::{Fetches, Location, Plan};
 
@@ -76,6 +76,12 @@ impl Page {
 
     pub fn id(&self) -> PageId {
         self.url.id()
+    }
+
+    /// Whether it is internal and not published, so that visitors from outside the network do not see it.
+    pub fn is_withheld(&self, publication: &Publication) -> bool {
+        let is_internal = |stored: &Stored| is_internal(self.url.as_str(), stored.ip, &stored.content_type);
+        self.stored.as_ref().is_some_and(is_internal) && !publication.covers(self.url.as_str())
     }
 
     /// Empty if none is known.

@@ -9,6 +9,14 @@ const WINDOW: Duration = Duration::from_secs(60);
 /// Addresses past this many in one minute go uncounted, which bounds the memory.
 const MOST_ADDRESSES: usize = 200_000;
 
+/// One subscriber has a whole /64.
+pub fn subscriber(address: IpAddr) -> IpAddr {
+    match address {
+        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
+        other => other,
+    }
+}
+
 pub struct RateLimit {
     limit: u32,
     window: Mutex<(Instant, HashMap<IpAddr, u32>)>,
@@ -25,11 +33,7 @@ impl RateLimit {
     }
 
     fn count_at(&self, address: IpAddr, now: Instant) -> Option<u64> {
-        // One subscriber has a whole /64.
-        let subscriber = match address {
-            IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
-            other => other,
-        };
+        let subscriber = subscriber(address);
         let (started, counts) = &mut *self.window.lock().unwrap_or_else(PoisonError::into_inner);
         if now - *started >= WINDOW {
             (*started, *counts) = (now, HashMap::new());

@@ -69,7 +69,15 @@ impl Frame {
         respond(status, &Notice { frame: self, message })
     }
 
-    pub fn too_many_requests(&self) -> Response {
-        self.notice(StatusCode::TOO_MANY_REQUESTS, self.words.slow_down)
+    /// A notice that says what the status of an error means.
+    pub fn explain(&self, status: StatusCode) -> Response {
+        let message = match status {
+            StatusCode::TOO_MANY_REQUESTS => self.words.slow_down,
+            StatusCode::PAYLOAD_TOO_LARGE => &fill(self.words.too_large, crate::routes::MAX_BODY_BYTES >> 20),
+            StatusCode::SERVICE_UNAVAILABLE => self.words.busy,
+            _ if status.is_server_error() => self.words.failed,
+            _ => self.words.bad_request,
+        };
+        self.notice(status, message)
     }
 }

@@ -48,7 +48,7 @@ async fn explain_failure(State(app): State<Arc<App>>, request: Request, next: Ne
     let is_page = response.headers().get(header::CONTENT_TYPE).is_some_and(names_html);
     let Some(mut parts) = asked.filter(|_| status >= StatusCode::BAD_REQUEST && !is_page) else { return response };
     let Ok(frame) = Frame::from_request_parts(&mut parts, &app).await;
-    frame.notice(status, if status.is_server_error() { frame.words.failed } else { frame.words.bad_request })
+    frame.explain(status)
 }
 
 fn names_html(value: &HeaderValue) -> bool {

@@ -7,7 +7,6 @@ use askama::Template;
 use axum::extract::RawQuery;
 use axum::http::StatusCode;
 use axum::response::Response;
-use souluo_engine::Library;
 use souluo_model::{Format, PageUrl, grouped};
 use souluo_search::{Hit, MAX_QUERY_CHARACTERS, Results};
 
@@ -44,16 +43,19 @@ struct ResultsPage<'a> {
 }
 
 /// What a visitor should know about the index: that it is empty, or still growing.
-fn state(library: &Library, frame: &Frame) -> Option<String> {
-    let growing = library.growing_pages().map(|pages| fill(frame.words.crawling, grouped(pages)));
-    growing.or_else(|| library.is_empty().then(|| frame.words.empty_index.to_owned()))
+fn state(frame: &Frame, pages: u64) -> Option<String> {
+    match pages {
+        0 => Some(frame.words.empty_index.to_owned()),
+        _ => frame.app.library.is_growing().then(|| fill(frame.words.crawling, grouped(pages))),
+    }
 }
 
 pub async fn search(mut frame: Frame, RawQuery(query): RawQuery) -> Result<Response, Failure> {
     let mut selection = Selection::new(&Parameters::new(query.as_deref()));
     (frame.query, frame.site) = (selection.query.to_string(), selection.filter.site.clone());
+    let pages = frame.app.library.pages_in_sight(frame.visit.clearance)?;
     if frame.query.is_empty() {
-        return Ok(respond(StatusCode::OK, &Home { frame: &frame, state: state(&frame.app.library, &frame) }));
+        return Ok(respond(StatusCode::OK, &Home { frame: &frame, state: state(&frame, pages) }));
     }
     if frame.query.chars().count() > MAX_QUERY_CHARACTERS {
         return Ok(frame.notice(StatusCode::BAD_REQUEST, &fill(frame.words.too_long, MAX_QUERY_CHARACTERS)));
@@ -63,7 +65,7 @@ pub async fn search(mut frame: Frame, RawQuery(query): RawQuery) -> Result<Respo
     }
     let library = &frame.app.library;
     loop {
-        let results = library.search_for_visitor(&selection.request(frame.visit.sees_private), frame.visit.address)?;
+        let results = library.search_for_visitor(&selection.request(frame.visit.clearance), frame.visit.address)?;
         let last_page = (results.total as usize).div_ceil(PER_PAGE).clamp(1, LAST_PAGE);
         // An estimated total can promise a page that turns out not to exist. The last one stands in for it.
         if selection.page > last_page {
@@ -76,8 +78,8 @@ pub async fn search(mut frame: Frame, RawQuery(query): RawQuery) -> Result<Respo
             results: &results,
             menus: menus(&selection, &results, frame.words),
             last_page,
-            state: state(library, &frame),
-            is_empty: library.is_empty(),
+            state: state(&frame, pages),
+            is_empty: pages == 0,
             query_string: selection.at_page(selection.page),
             escaped_query: escaped(&selection.query),
         };

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use encoding_rs::{Encoding, UTF_8};
-use souluo_search::{Filter, MAX_OFFSET, Request, Sort};
+use souluo_search::{Clearance, Filter, MAX_OFFSET, Request, Sort};
 use url::form_urlencoded::Serializer;
 
 pub const PER_PAGE: usize = 10;
@@ -63,7 +63,7 @@ impl Selection<'_> {
         }
     }
 
-    pub fn request(&self, sees_private: bool) -> Request {
+    pub fn request(&self, clearance: Clearance) -> Request {
         Request {
             filter: self.filter.clone(),
             limit: PER_PAGE,
@@ -73,7 +73,7 @@ impl Selection<'_> {
             explain: self.why.is_some(),
             facets: true,
             related: self.filter.is_empty(),
-            sees_private,
+            clearance,
             ..Request::new(&*self.query)
         }
     }

@@ -72,32 +72,31 @@ async fn show(mut frame: Frame, query: Option<String>, is_whole: bool) -> Result
     let url = parameters.text("url").ok_or_else(|| Failure::bad_request("url is missing"))?;
     let url = PageUrl::parse(&url).map_err(|why| Failure::bad_request(format!("url is not a URL: {why}")))?;
     frame.query = parameters.text("q").unwrap_or_default();
-    let sees_private = frame.visit.sees_private;
-    Arc::clone(&frame.app)
-        .run(move |library| {
-            let Some(page) =
-                library.stored_page(&url)?.filter(|page| !page.noarchive && (sees_private || !page.is_private))
-            else {
-                return Ok(frame.notice(StatusCode::NOT_FOUND, frame.words.no_snapshot));
-            };
-            let mut highlighter = library.highlighter(&Request { sees_private, ..Request::new(&frame.query) })?;
-            let markup = is_whole.then(|| page.inert_markup(&mut |text| highlighter.pieces(text))).flatten();
-            let parts =
-                if markup.is_some() { Vec::new() } else { page.reading().without_title(&page.document.title).parts };
-            let title = highlighter.pieces(&page.document.title);
-            let snapshot = Snapshot {
-                frame: &frame,
-                page: &page,
-                has_other_view: markup.is_some() || (!is_whole && page.document.format == Format::Html),
-                title,
-                text: Parts { parts: &parts, highlighter: &RefCell::new(highlighter) },
-                markup,
-            };
-            let mut response = respond(StatusCode::OK, &snapshot);
-            response.headers_mut().insert(header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(POLICY));
-            Ok(response)
-        })
-        .await
+    let clearance = frame.visit.clearance;
+    let app = Arc::clone(&frame.app);
+    let shown = Arc::clone(&app).run(move |library| {
+        let Some(page) = library.stored_page(&url)?.filter(|page| !page.noarchive && clearance >= page.clearance)
+        else {
+            return Ok(frame.notice(StatusCode::NOT_FOUND, frame.words.no_snapshot));
+        };
+        let mut highlighter = library.highlighter(&Request { clearance, ..Request::new(&frame.query) })?;
+        let markup = is_whole.then(|| page.inert_markup(&mut |text| highlighter.pieces(text))).flatten();
+        let parts =
+            if markup.is_some() { Vec::new() } else { page.reading().without_title(&page.document.title).parts };
+        let title = highlighter.pieces(&page.document.title);
+        let snapshot = Snapshot {
+            frame: &frame,
+            page: &page,
+            has_other_view: markup.is_some() || (!is_whole && page.document.format == Format::Html),
+            title,
+            text: Parts { parts: &parts, highlighter: &RefCell::new(highlighter) },
+            markup,
+        };
+        let mut response = respond(StatusCode::OK, &snapshot);
+        response.headers_mut().insert(header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(POLICY));
+        Ok(response)
+    });
+    app.load.hold_reply(shown.await?).await
 }
 
 #[derive(schemars::JsonSchema)]

@@ -46,6 +46,8 @@ souluo_model::words! {
         crawling: "正在抓取，已收录 {} 个页面。稍后可能有更多结果。", "正在擷取，已收錄 {} 個頁面。稍後可能有更多結果。", "A crawl is under way, with {} pages so far. There may be more results soon.";
         too_long: "搜索词最多 {} 个字，请缩短后再试。", "搜尋詞最多 {} 個字，請縮短後再試。", "A query can have {} characters. Shorten it and try again.";
         wrong_encoding: "搜索词不是 UTF-8 编码，请在上方重新输入。GBK 网页上的搜索表单需要加上参数 ie=gbk。", "搜尋詞不是 UTF-8 編碼，請在上方重新輸入。Big5 網頁上的搜尋表單需要加上參數 ie=big5。", "The query is not in UTF-8: type it again above. A form in another encoding must name it, as in ie=gbk.";
+        busy: "服务器繁忙，请过几秒再试。", "伺服器忙碌中，請過幾秒再試。", "The server is busy. Try again in a few seconds.";
+        too_large: "提交的内容超过 {} MB。", "提交的內容超過 {} MB。", "What was sent is larger than {} MB.";
         slow_down: "请求太频繁，请稍后再试。", "請求太頻繁，請稍後再試。", "Too many requests. Try again in a minute.";
         not_found: "没有这个页面。", "沒有這個頁面。", "There is no such page.";
         bad_request: "这个网址或请求不完整，或者有误。", "這個網址或請求不完整，或者有誤。", "This address or request is incomplete or malformed.";

@@ -158,7 +158,7 @@ pub async fn search(
         correct: parse("correct", given.correct, "true or false", usual.correct)?,
         facets: parse("facets", given.facets, "true or false", usual.facets)?,
         related: parse("related", given.related, "true or false", usual.related)?,
-        sees_private: visit.sees_private,
+        clearance: visit.clearance,
         ..usual
     };
     // A shared cache must not hand one searcher's private results to the next.
@@ -178,12 +178,16 @@ enum Suggested {
 /// In the format of OpenSearch suggestions.
 pub async fn suggest(
     State(app): State<Arc<App>>,
+    visit: Visit,
     start: Result<Query<Start>, QueryRejection>,
 ) -> Result<Response, Failure> {
     let Query(Start { typed, site: Site { site } }) = start?;
     let typed = typed.query()?;
-    let completions = app.library.suggest(&typed, site.as_deref().filter(|site| !site.is_empty()))?;
-    Ok(([(header::CONTENT_TYPE, SUGGESTIONS)], Json([Suggested::Query(typed), Suggested::Completions(completions)]))
+    let completions = app.library.suggest(&typed, site.as_deref().filter(|site| !site.is_empty()), visit.clearance)?;
+    Ok((
+        [(header::CONTENT_TYPE, SUGGESTIONS), (header::CACHE_CONTROL, "private")],
+        Json([Suggested::Query(typed), Suggested::Completions(completions)]),
+    )
         .into_response())
 }
 

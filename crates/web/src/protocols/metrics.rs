@@ -114,8 +114,8 @@ pub async fn metrics(State(app): State<Arc<App>>, visit: Visit) -> Result<Respon
         text.family("gauge", "build_info", "The running release.", [(version, 1)]);
         text.usage(&library.usage());
         text.replies(&app.metrics.replies.lock().unwrap_or_else(PoisonError::into_inner));
-        // The counts take in private pages, of which a visitor may not learn even the number.
-        if visit.sees_private || !library.has_private_pages() {
+        // The counts take in hidden pages, of which a visitor may not learn even the number.
+        if !library.hides_pages(visit.clearance)? {
             text.collection(&*app.metrics.stats(library)?);
         } else {
             text.0.push_str("# Some pages are private, so the figures on pages need a token.\n");

@@ -84,7 +84,7 @@ pub async fn feed(
     RawQuery(parameters): RawQuery,
     given: Result<Query<Paging>, QueryRejection>,
 ) -> Result<Response, Failure> {
-    let request = Request { sees_private: visit.sees_private, ..given?.0.applied_to(usual())? };
+    let request = Request { clearance: visit.clearance, ..given?.0.applied_to(usual())? };
     let work = Arc::clone(&app).run(move |library| {
         let results = library.search(&request)?;
         let description = visit

@@ -125,7 +125,7 @@ impl Search {
             limit: PER_PAGE,
             offset: self.offset.min(MAX_OFFSET),
             related: true,
-            sees_private: visit.sees_private,
+            clearance: visit.clearance,
             filter: Filter { time: self.period.map(Time::Past), ..Filter::default() },
             ..Request::new(&self.query)
         })?;

@@ -9,7 +9,7 @@ use souluo_store::{Catalog, Node, PackedLink, PackedLinks};
 use souluo_text::Analyzer;
 
 use super::Scope;
-use super::collection::{Collection, is_ranked};
+use super::collection::{Collection, clearance_for, is_ranked};
 use super::recall::Change;
 use crate::Result;
 use crate::write::Writer;
@@ -49,7 +49,7 @@ impl Linking<'_> {
         for Change { page, earlier, earlier_links, .. } in changes {
             let links = catalog.links(*page)?;
             let [mut old, mut new] = [earlier_links, &links].map(|links| worded(links).collect::<Vec<_>>());
-            let role = |node: &Node| is_ranked(node).then_some((node.status.is_searchable(), node.is_private));
+            let role = |node: &Node| is_ranked(node).then_some((node.status.is_searchable(), clearance_for(node)));
             let now = self.collection.node(*page).and_then(role);
             if now.is_some() && now == earlier.as_ref().and_then(role) {
                 old.sort_unstable();
@@ -84,7 +84,7 @@ impl Linking<'_> {
         for (number, linked) in self.linked.iter().enumerate().filter(|(_, linked)| is_wanted[linked.original]) {
             let (to, sources) = (&pages[linked.original].node, self.backlinks.of(number));
             wanted.extend(
-                (!sources.is_empty()).then_some((pages[number].node.id, (linked.original, to.site, to.is_private))),
+                (!sources.is_empty()).then_some((pages[number].node.id, (linked.original, to.site, clearance_for(to)))),
             );
             sources.iter().for_each(|&source| is_source[source as usize] = true);
         }
@@ -95,9 +95,9 @@ impl Linking<'_> {
         let mut add = |source: usize, links: &PackedLinks| {
             let from = &pages[source].node;
             for link in worded(links) {
-                let Some(&(target, site, is_private)) = wanted.get(&link.target) else { continue };
-                // A private page's words must not make a public page findable.
-                if target != source && (is_private || !from.is_private) {
+                let Some(&(target, site, clearance)) = wanted.get(&link.target) else { continue };
+                // A page's words must not find another for those who may not see them.
+                if target != source && clearance >= clearance_for(from) {
                     tally.add(target as u32, link.text(), Some(from.site).filter(|&from| from != site));
                 }
             }

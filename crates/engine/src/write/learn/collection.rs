@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 use souluo_model::{Finding, PageId, Reason, Status};
+use souluo_search::Clearance;
 use souluo_signals::{Provenance, Sketches};
 use souluo_store::{Node, Prints};
 
@@ -33,6 +34,11 @@ impl Record {
 /// A page that is not indexed still passes its link rank on.
 pub fn is_ranked(node: &Node) -> bool {
     node.status.is_searchable() || node.reason == Some(Reason::Noindex)
+}
+
+/// The least with which the page is seen.
+pub fn clearance_for(node: &Node) -> Clearance {
+    Clearance::needed(node.is_private, node.is_withheld)
 }
 
 pub struct Collection {

@@ -7,7 +7,7 @@ use souluo_model::{PageId, Timestamp};
 use souluo_signals::Provenance;
 use souluo_store::Node;
 
-use super::collection::Record;
+use super::collection::{Record, clearance_for};
 
 /// Within one crawl the order of sight is chance, so only a longer lead says who was first.
 const CLEAR_LEAD: Duration = Duration::from_secs(24 * 3600);
@@ -63,7 +63,14 @@ fn choose(group: &[usize], pages: &[Record], rank: &[f64]) -> usize {
     let of_site = group.iter().map(|&member| node(member)).filter(|page| Some(page.site) == site);
     let named: HashSet<_> = of_site.filter_map(|page| page.canonical).collect();
     let order = |page: &Node| {
-        (page.is_private, !named.contains(&page.id), Some(page.site) != site, page.url_length, page.first_seen, page.id)
+        (
+            clearance_for(page),
+            !named.contains(&page.id),
+            Some(page.site) != site,
+            page.url_length,
+            page.first_seen,
+            page.id,
+        )
     };
     group.iter().copied().min_by_key(|&member| order(node(member))).expect("a group has members")
 }

@@ -10,7 +10,7 @@ use souluo_store::{Catalog, Node, pack_findings, unpack_findings};
 use super::collection::Record;
 
 /// Raise it with any change to this file's formats. Other memos are then ignored.
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 const ROW_BYTES: usize = 1 << 18;
 
 #[derive(Serialize, Deserialize)]
@@ -81,7 +81,14 @@ impl<'a> Packer<'a> {
             (record.original != node.id).then_some(record.original.0),
         ];
         let has_sources = *provenance != Provenance::Own;
-        let flags = [node.is_private, record.is_trusted, record.has_changed, has_sources, !findings.is_empty()];
+        let flags = [
+            node.is_private,
+            record.is_trusted,
+            record.has_changed,
+            has_sources,
+            !findings.is_empty(),
+            node.is_withheld,
+        ];
         let bytes = &mut self.slot(record.slot)?.bytes;
         bytes.extend([node.status.code(), node.reason.map_or(0, Reason::code)]);
         bytes.extend([bits(flags), bits(optional.map(|value| value.is_some()))]);
@@ -98,11 +105,11 @@ impl<'a> Packer<'a> {
     }
 }
 
-fn bits(flags: [bool; 5]) -> u8 {
+fn bits<const N: usize>(flags: [bool; N]) -> u8 {
     flags.into_iter().rev().fold(0, |bits, flag| bits << 1 | u8::from(flag))
 }
 
-fn flags(bits: u8) -> [bool; 5] {
+fn flags<const N: usize>(bits: u8) -> [bool; N] {
     std::array::from_fn(|bit| bits >> bit & 1 == 1)
 }
 
@@ -141,7 +148,7 @@ impl<'a> Unpacker<'a> {
 
     pub fn record(&mut self, slot: u32) -> Option<Record> {
         let [status, reason, bits, present] = self.take()?;
-        let [is_private, is_trusted, has_changed, has_sources, has_findings] = flags(bits);
+        let [is_private, is_trusted, has_changed, has_sources, has_findings, is_withheld] = flags(bits);
         let (url_length, units) = (u32::from_le_bytes(self.take()?), u32::from_le_bytes(self.take()?));
         let mut number = || self.take().map(u64::from_le_bytes);
         let (id, site, first_seen) = (PageId(number()?), SiteId(number()?), Timestamp(number()?.cast_signed()));
@@ -164,6 +171,7 @@ impl<'a> Unpacker<'a> {
             url_length,
             canonical: canonical.map(PageId),
             is_private,
+            is_withheld,
             last_modified: last_modified.map(|time| Timestamp(time.cast_signed())),
         };
         let original = original.map_or(id, PageId);

@@ -72,13 +72,28 @@ impl Writer {
     pub fn learn_from(&mut self, scratch: bool, control: &Control) -> Result<LearnReport> {
         control.report(Progress::Learning);
         let now = Timestamp::now();
-        let recalled = if scratch { None } else { self.recall(now, control)? };
-        let study = recalled.map_or_else(|| self.survey(now, control), Ok)?;
+        let publication = souluo_crawl::publication(&self.catalog, &self.crawl_settings)?;
+        let is_changed = self.catalog.learnt_publication()? != publication.digest();
+        if is_changed {
+            self.catalog.set_learnt_publication(0)?;
+        }
+        let recalled = if scratch || is_changed { None } else { self.recall(now, &publication, control)? };
+        let study = recalled.map_or_else(|| self.survey(now, &publication, control), Ok)?;
         failpoint("learn:studied")?;
         let mut report = self.conclude(study, now)?;
         self.publish()?;
+        if is_changed {
+            self.catalog.set_learnt_publication(publication.digest())?;
+            self.catalog.commit()?;
+        }
         report.new_words = self.learn_habits(now, report.changed.is_none())?;
         Ok(report)
+    }
+
+    /// Whether the operator has published or withheld a site since the last run, which bears on anchors and copies.
+    pub fn has_unlearnt_publication(&self) -> Result<bool> {
+        let digest = souluo_crawl::publication(&self.catalog, &self.crawl_settings)?.digest();
+        Ok(self.committed > 0 && self.catalog.learnt_publication()? != digest)
     }
 
     fn conclude(&mut self, study: Study, now: Timestamp) -> Result<LearnReport> {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use foldhash::HashMap;
-use souluo_model::{PageId, Status, Timestamp};
+use souluo_model::{PageId, Publication, Status, Timestamp};
 use souluo_signals::{Graph, Sketches};
 use souluo_store::{ChangedPage, Node, PackedLinks};
 
@@ -30,12 +30,17 @@ pub struct Change {
 
 impl Writer {
     /// `None` if a full run is due.
-    pub(super) fn recall(&mut self, now: Timestamp, control: &Control) -> Result<Option<Study>> {
-        let Some(mut recalled) = self.recall_pages(now)? else { return Ok(None) };
+    pub(super) fn recall(
+        &mut self,
+        now: Timestamp,
+        publication: &Publication,
+        control: &Control,
+    ) -> Result<Option<Study>> {
+        let Some(mut recalled) = self.recall_pages(now, publication)? else { return Ok(None) };
         let reread = self.learn_changed_templates(&recalled.1, &recalled.2, control)?.len();
         if reread > 0 {
             drop(recalled);
-            let Some(again) = self.recall_pages(now)? else { return Ok(None) };
+            let Some(again) = self.recall_pages(now, publication)? else { return Ok(None) };
             recalled = again;
         }
         let (head, mut collection, changes) = recalled;
@@ -43,7 +48,11 @@ impl Writer {
         Ok(Some(Study { collection, graph, sketches, reread, head: Some(head), scope: Scope::Changes(changes) }))
     }
 
-    fn recall_pages(&self, now: Timestamp) -> Result<Option<(Head, Collection, Vec<Change>)>> {
+    fn recall_pages(
+        &self,
+        now: Timestamp,
+        publication: &Publication,
+    ) -> Result<Option<(Head, Collection, Vec<Change>)>> {
         self.catalog.begin()?;
         let changed = self.catalog.count_changes()? as usize;
         let head = self.catalog.memo_head()?.and_then(|head| serde_json::from_slice::<Head>(&head).ok());
@@ -68,20 +77,20 @@ impl Writer {
         if !is_sound || records.len() != head.slots {
             return Ok(None);
         }
-        let changes = self.apply_changes(&mut records)?;
+        let changes = self.apply_changes(&mut records, publication)?;
         head.changed += changes.iter().filter(|change| change.is_first).count();
         (head.runs, head.slots) = (head.runs + 1, records.len());
         Ok(Some((head, Collection::new(records), changes)))
     }
 
-    fn apply_changes(&self, records: &mut Vec<Record>) -> Result<Vec<Change>> {
+    fn apply_changes(&self, records: &mut Vec<Record>, publication: &Publication) -> Result<Vec<Change>> {
         let (changed, mut changes) = (self.catalog.changes()?, Vec::new());
         let mut slots: HashMap<_, _> = changed.iter().map(|changed| (changed.page, None)).collect();
         for record in records.iter() {
             slots.get_mut(&record.node.id).into_iter().for_each(|slot| *slot = Some(record.slot));
         }
         for ChangedPage { page, earlier_links } in changed {
-            let (slot, earlier) = match (slots[&page], self.catalog.node(page)?) {
+            let (slot, earlier) = match (slots[&page], self.catalog.node(page, publication)?) {
                 (None, None) => continue,
                 (None, Some(node)) => {
                     records.push(Record::new(node, records.len() as u32));

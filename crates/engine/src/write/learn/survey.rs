@@ -1,6 +1,6 @@
 //! A full run's reading: every page's row, links and prints, which also go into a new memo.
 
-use souluo_model::{Status, Timestamp};
+use souluo_model::{Publication, Status, Timestamp};
 use souluo_signals::{Graph, Sketches};
 
 use super::collection::{Collection, Record, is_ranked};
@@ -11,12 +11,12 @@ use crate::write::Writer;
 use crate::{Control, Result};
 
 impl Writer {
-    pub(super) fn survey(&mut self, now: Timestamp, control: &Control) -> Result<Study> {
+    pub(super) fn survey(&mut self, now: Timestamp, publication: &Publication, control: &Control) -> Result<Study> {
         self.catalog.forget_memo()?;
         // For the second connection to see.
         self.commit()?;
         let mut records = Vec::new();
-        self.catalog.each_node(|node| {
+        self.catalog.each_node(publication, |node| {
             records.extend((is_ranked(&node) || node.status == Status::Redirect).then(|| Record::new(node, 0)));
         })?;
         let mut collection = Collection::new(records);

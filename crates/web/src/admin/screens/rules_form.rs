@@ -18,6 +18,7 @@ pub struct RulesForm {
     pub allow_net: String,
     pub render: String,
     pub forms: String,
+    pub publish: String,
 }
 
 impl RulesForm {
@@ -34,14 +35,15 @@ impl RulesForm {
             allow_net: rules.allow_net.join(", "),
             render: text(rules.render),
             forms: text(rules.forms),
+            publish: text(rules.publish),
         }
     }
 
     pub fn sent(frame: &Frame) -> Self {
-        let names = ["scope", "delay", "include", "exclude", "max_depth", "allow_net", "render", "forms"];
-        let [scope, delay, include, exclude, max_depth, allow_net, render, forms] =
+        let names = ["scope", "delay", "include", "exclude", "max_depth", "allow_net", "render", "forms", "publish"];
+        let [scope, delay, include, exclude, max_depth, allow_net, render, forms, publish] =
             names.map(|name| frame.text(name).to_owned());
-        Self { scope, delay, include, exclude, max_depth, allow_net, render, forms }
+        Self { scope, delay, include, exclude, max_depth, allow_net, render, forms, publish }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -63,6 +65,7 @@ impl RulesForm {
             allow_net: items(&self.allow_net.replace(' ', ",")),
             render: value(&self.render, words.render, words)?,
             forms: value(&self.forms, words.forms, words)?,
+            publish: value(&self.publish, words.publish, words)?,
         })
     }
 }

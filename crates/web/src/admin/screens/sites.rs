@@ -53,6 +53,10 @@ struct Submissions<'a> {
 }
 
 impl OneSite<'_> {
+    fn may_publish_here(&self) -> bool {
+        self.detail.rules.is_some() && self.detail.rules_in_file.as_ref().is_none_or(|rules| rules.publish.is_none())
+    }
+
     fn push_address(&self, token: &str) -> String {
         let (frame, site) = (self.frame, self.detail.site.url.split('/').nth(2).unwrap_or_default());
         format!("{}{}/urls?site={site}&token={token}", frame.origin.0, frame.base())

@@ -36,6 +36,8 @@ souluo_model::words! {
         login: "登录", "登入", "Sign in";
         token: "管理令牌", "管理權杖", "Admin token";
         token_where: "令牌在数据目录的 admin.token 文件中。启动时的提示里有这个文件的位置。", "權杖在資料目錄的 admin.token 檔案中。啟動時的提示裡有這個檔案的位置。", "It is in the file admin.token in the data folder. The server says where that is when it starts.";
+        withheld: "仅限内网", "僅限內部網路", "Inside only";
+        sites_withheld: "有 {} 个网站仅限内网访客，可在各网站的规则中公开。", "有 {} 個網站僅限內部訪客，可在各網站的規則中公開。", "Sites kept from visitors outside the network: {}. Their rules can publish them.";
         proposals_wait: "访客提交的网站，待审核：{}", "訪客提交的網站，待審核：{}", "Sites that wait for approval: {}";
         add_sites: "添加网站", "新增網站", "Add sites";
         searchable: "可搜索页面", "可搜尋頁面", "Searchable pages";

@@ -36,6 +36,11 @@ souluo_model::words! {
         render_hint: "用于靠脚本生成内容的页面，需要安装 Chromium。", "用於靠指令碼產生內容的頁面，需要安裝 Chromium。", "For pages that scripts fill. It needs Chromium.";
         forms: "抓取表单后的页面", "檢索表單後的頁面", "Reach pages behind forms";
         forms_hint: "只提交查询类的 GET 表单。", "只提交查詢類的 GET 表單。", "Only forms that ask, by GET, are sent.";
+        publish: "向外网访客公开", "向外部訪客公開", "Publish to outside visitors";
+        publish_hint: "默认情况下，来自内网地址或本地文件夹的页面只有内网访客能看到。只对本网站生效，不含子域名。", "預設情況下，來自內部網路位址或本機資料夾的頁面只有內部訪客能看到。只對本網站生效，不含子網域。", "By default, pages from private addresses or local folders are seen only inside the network. It holds for this site alone, without the hosts below it.";
+        withheld_pages: "有 {} 个页面不是从公网地址取得的，外网访客看不到。", "有 {} 個頁面不是從公開位址取得的，外部訪客看不到。", "Pages kept from visitors outside the network, since they did not come from a public address: {}.";
+        publish_by_rule: "要公开它们，请在下面的规则中开启“向外网访客公开”。", "要公開它們，請在下面的規則中開啟「向外部訪客公開」。", " To show them, turn on “Publish to outside visitors” in the rules below.";
+        publish_in_file: "要公开它们，请在 souluo.toml 中这个网站或文件夹的表里写上 publish = true，然后重启。", "要公開它們，請在 souluo.toml 中這個網站或資料夾的表裡寫上 publish = true，然後重新啟動。", " To show them, set publish = true in the table of this site or folder in souluo.toml, and restart.";
         addresses: "网站地址", "網站的網址", "Addresses";
         addresses_hint: "每行一个网址或域名，一次最多 5,000 个。", "每行一個網址或網域，一次最多 5,000 個。", "A URL or host name a line, up to 5,000 at once.";
         rules_optional: "抓取规则（可选）", "檢索規則（可選）", "Rules (optional)";

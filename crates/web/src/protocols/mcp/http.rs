@@ -39,7 +39,7 @@ pub async fn post(
     }
     let body = body?;
     app.run(move |library| {
-        let responder = Responder { library, sees_private: visit.sees_private, admit: &|call| admit(call, &headers) };
+        let responder = Responder { library, clearance: visit.clearance, admit: &|call| admit(call, &headers) };
         Ok(match responder.reply(&body) {
             Some(reply) => (status(&reply, &headers), Json(reply)).into_response(),
             None => StatusCode::ACCEPTED.into_response(),

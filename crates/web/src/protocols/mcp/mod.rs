@@ -64,7 +64,7 @@ impl Call<'_> {
 
 struct Responder<'a> {
     library: &'a Library,
-    sees_private: bool,
+    clearance: souluo_search::Clearance,
     /// The transport's own demands on a request.
     admit: &'a dyn Fn(&Call) -> Result<(), Fault>,
 }

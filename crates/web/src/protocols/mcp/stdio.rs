@@ -4,6 +4,7 @@ use std::io::{self, BufRead, Read, Write};
 
 use serde_json::Value;
 use souluo_engine::Library;
+use souluo_search::Clearance;
 
 use super::{Fault, INVALID_REQUEST, Responder};
 use crate::routes::MAX_BODY_BYTES;
@@ -16,7 +17,8 @@ pub fn serve_mcp(
     mut output: impl Write,
     log: impl Fn(&str),
 ) -> io::Result<()> {
-    let responder = Responder { library, sees_private, admit: &|_| Ok(()) };
+    let clearance = if sees_private { Clearance::Token } else { Clearance::Inside };
+    let responder = Responder { library, clearance, admit: &|_| Ok(()) };
     loop {
         let mut line = Vec::new();
         if input.by_ref().take(MAX_BODY_BYTES as u64).read_until(b'\n', &mut line)? == 0 {

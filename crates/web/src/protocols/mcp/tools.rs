@@ -139,7 +139,7 @@ impl Responder<'_> {
             limit: limit.unwrap_or(usual.limit),
             offset: offset.unwrap_or(usual.offset),
             sort: sort.unwrap_or(usual.sort),
-            sees_private: self.sees_private,
+            clearance: self.clearance,
             ..usual
         })?;
         let brief = |souluo_search::Hit { title, url, format, published, snippet, missing, .. }| Hit {
@@ -162,8 +162,8 @@ impl Responder<'_> {
 
     fn read(&self, Read { url, part }: Read) -> Result<Passage, Failure> {
         let url = PageUrl::parse(url.trim()).map_err(|why| Failure::bad_request(format!("url is not a URL: {why}")))?;
-        // A private page is answered like one that does not exist.
-        let page = self.library.stored_page(&url)?.filter(|page| self.sees_private || !page.is_private);
+        // A hidden page is answered like one that does not exist.
+        let page = self.library.stored_page(&url)?.filter(|page| self.clearance >= page.clearance);
         let page =
             page.ok_or_else(|| Failure::bad_request("this page is not in the collection; use a URL from `search`"))?;
         if page.noarchive {

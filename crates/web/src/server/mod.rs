@@ -1,20 +1,29 @@
 //! Listens, serves, and keeps the library up to date with the writer.
 
-use std::io::{self, IsTerminal};
-use std::net::TcpListener;
-use std::sync::Arc;
-use std::time::Duration;
+mod accept;
+mod clients;
+mod connection;
+mod notices;
+mod upload;
 
-use axum::serve::ListenerExt;
+use std::io::{self, IsTerminal};
+use std::net::{TcpListener, TcpStream};
+use std::os::fd::OwnedFd;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use clients::Clients;
 use souluo_engine::{Control, Library};
+use tokio::net::TcpSocket;
 
 use crate::app::App;
-use crate::routes::router;
 
 /// How soon a server sees new pages, and a request to stop.
 const POLL: Duration = Duration::from_millis(200);
 /// How long requests under way get to finish.
 const GRACE: Duration = Duration::from_secs(2);
+/// Connections that the system holds until they are accepted. With the usual 128, a burst waits seconds for a retry.
+const BACKLOG: u32 = 4096;
 
 pub struct Server {
     listener: TcpListener,
@@ -41,21 +50,20 @@ impl Server {
             .max_blocking_threads(2 * cores)
             .enable_all()
             .build()?;
-        let (stop, stopped) = tokio::sync::oneshot::channel::<()>();
-        let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(self.listener) })?;
-        let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-        let service = router(Arc::clone(&app)).into_make_service_with_connect_info::<std::net::SocketAddr>();
-        let serving = runtime.spawn(async {
-            axum::serve(listener, service).with_graceful_shutdown(async { drop(stopped.await) }).await
-        });
+        let socket = TcpSocket::from_std_stream(TcpStream::from(OwnedFd::from(self.listener)));
+        let listener = runtime.block_on(async { socket.listen(BACKLOG) })?;
+        let clients = Arc::new(Clients::new(app.settings().max_clients.get()));
+        let accepting = runtime.spawn(accept::accept(listener, Arc::clone(&app), Arc::clone(&clients)));
         log(&format!("Search at http://{address}/ (Ctrl-C stops)"));
         log(&app.way_in(address, io::stderr().is_terminal()));
-        let mut last_trouble = None;
+        let (mut last_trouble, mut notices) = (None, notices::Notices::default());
         while !control.is_stopped() {
             std::thread::sleep(POLL);
+            app.load.probe(&runtime);
             let trouble = app
                 .library
                 .refresh()
+                .and(notices.give(&app, &log))
                 .and(app.library.save_log())
                 .and(app.library.save_shown(false))
                 .err()
@@ -65,8 +73,12 @@ impl Server {
             }
             last_trouble = trouble;
         }
-        drop(stop);
-        let _ = runtime.block_on(async { tokio::time::timeout(GRACE, serving).await });
+        accepting.abort();
+        clients.wind_down();
+        let stopped = Instant::now();
+        while !clients.is_empty() && stopped.elapsed() < GRACE {
+            std::thread::sleep(POLL / 20);
+        }
         runtime.shutdown_background();
         app.library.save_log().and(app.library.save_shown(true)).map_err(io::Error::other)
     }
