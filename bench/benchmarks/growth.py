@@ -92,7 +92,8 @@ def robots(engine: Engine, count: int) -> Cost:
 
 
 def import_rows(engine: Engine, rows: list[dict[str, str]]) -> Cost:
-    (path := engine.data.with_name("rows.jsonl")).write_text("".join(json.dumps(row) + "\n" for row in rows))
+    path = engine.data.with_name("rows.jsonl")
+    path.write_text("".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows), "utf-8")
     cost = capped(engine, "import", path)
     expect_urls(engine, "indexed", 1)
     return cost
@@ -103,7 +104,16 @@ def row(engine: Engine, count: int) -> Cost:
     return import_rows(engine, [{"url": "https://a.example/", "text": text}])
 
 
-def seeds(engine: Engine, count: int) -> Cost:
+def seed_urls(engine: Engine, count: int) -> Cost:
+    path = engine.data.with_name("seeds.txt")
+    with mock_files.serve({f"/{number}": HOME for number in range(count)}) as root:
+        path.write_text("".join(f"{root}/{number}\n" for number in range(count)))
+        cost = capped(engine, "crawl", "--seeds", path, "--max-pages", 1)
+    expect_urls(engine, "queued", count - 1)
+    return cost
+
+
+def seed_hosts(engine: Engine, count: int) -> Cost:
     """Each on a host of its own, and each fetched."""
     with mock_hosts.serve(count) as hosts:
         cost = capped(engine, "crawl", "--seeds", hosts.seeds, "--max-depth", 0)
@@ -141,8 +151,9 @@ INPUTS = {
     "links": Input("links", 5000, links),
     "sitemap": Input("URLs", 50_000, sitemap),
     "robots.txt": Input("rules", 1500, robots),
-    "row": Input("paragraphs", 5000, row),
-    "seeds": Input("hosts", 500, seeds),
+    "row": Input("paragraphs", 10_000, row),
+    "seed-urls": Input("URLs", 5000, seed_urls),
+    "seed-hosts": Input("hosts", 500, seed_hosts),
     "dictionary": Input("words", 50_000, dictionary),
     "synonyms": Input("groups", 10_000, synonyms),
     "query": Input("characters", 100, query),

@@ -27,7 +27,7 @@ pub fn query(bytes: &[u8]) {
                 assert_eq!(&pieces.iter().map(|(piece, _)| *piece).collect::<String>(), whole);
             }
         }
-        searcher.suggest(&query, None).unwrap();
+        searcher.suggest(&query, None, souluo_search::Clearance::Outside).unwrap();
         let pieces = searcher.highlighter(&request).unwrap().pieces(&query);
         assert_eq!(pieces.iter().map(|(piece, _)| *piece).collect::<String>(), query);
     });

@@ -49,6 +49,10 @@ impl SeedRecord {
         }
     }
 
+    fn origin(&self) -> Option<String> {
+        if let Self::RedirectFrom(host) = self { Some(host.clone()) } else { None }
+    }
+
     pub(crate) fn is_derived(&self) -> bool {
         matches!(self, Self::RedirectFrom(_))
     }
@@ -111,6 +115,10 @@ pub struct Rules {
     named_origins: HashSet<SiteId>,
     named_hosts: HashSet<String>,
     seeded_hosts: HashSet<String>,
+    pub(crate) seeded_domains: HashSet<String>,
+    /// By [`options_key`]: the host whose seed redirects there, if the first seed there is of that kind. And all such hosts.
+    pub(crate) redirected_from: HashMap<String, Option<String>>,
+    pub(crate) redirecting_hosts: HashSet<String>,
     /// The exact hosts that the settings file has a table for.
     configured_hosts: HashSet<String>,
     pub(crate) removals: Removals,
@@ -140,6 +148,13 @@ impl Rules {
             named_origins: HashSet::default(),
             named_hosts: HashSet::default(),
             seeded_hosts: seeds.iter().map(|(url, _)| without_www(url.host()).to_owned()).collect(),
+            seeded_domains: seeds.iter().map(|(url, _)| registered_domain(url).to_owned()).collect(),
+            redirected_from: seeds
+                .iter()
+                .rev()
+                .map(|(url, record)| (options_key(url).to_owned(), record.origin()))
+                .collect(),
+            redirecting_hosts: seeds.iter().filter_map(|(_, record)| record.origin()).collect(),
             configured_hosts: tables.values().map(|(url, _)| url.host().to_owned()).collect(),
             removals: Removals::default(),
             publication: publication_of(seeds, settings)?,
@@ -162,7 +177,7 @@ impl Rules {
             .collect();
         // Hundreds of seeds usually share one set of options, and compiling patterns takes a while.
         let mut shared: Vec<(&SiteSettings, Arc<Rule>)> = Vec::new();
-        let mut wide: Vec<(Option<&str>, &SiteSettings)> = Vec::new();
+        let (mut of_domain, mut of_web) = (HashMap::default(), None);
         for (url, record) in seeds {
             let inherited = if let SeedRecord::RedirectFrom(host) = record { options.get(host.as_str()) } else { None };
             let given = options.get(options_key(url)).or(inherited).copied().unwrap_or(&none);
@@ -191,18 +206,18 @@ impl Rules {
                 Scope::Site => {}
                 Scope::Domain => {
                     rules.domains.insert(registered_domain(url).to_owned(), general);
-                    wide.insert(0, (Some(registered_domain(url)), given));
+                    of_domain.insert(registered_domain(url), given);
                 }
                 Scope::Web => {
                     rules.web = Some(general);
-                    wide.push((None, given));
+                    of_web.get_or_insert(given);
                 }
             }
             rules.hosts.insert(without_www(url.host()).to_owned(), rule);
         }
         for (host, (url, table)) in &tables {
-            let given = wide.iter().find(|(domain, _)| domain.is_none_or(|domain| domain == registered_domain(url)));
-            let rule = Rule::new(&[table, given.map_or(&none, |(_, given)| given), &settings.defaults])?;
+            let given = of_domain.get(registered_domain(url)).copied().or(of_web);
+            let rule = Rule::new(&[table, given.unwrap_or(&none), &settings.defaults])?;
             if given.is_some() {
                 rules.hosts.entry(host.clone()).or_insert(rule);
             }

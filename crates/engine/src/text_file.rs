@@ -8,6 +8,9 @@ use serde::de::DeserializeOwned;
 
 use crate::{Error, Result};
 
+/// A million seeds, or several million words. A larger file was named by mistake.
+const MOST_BYTES: u64 = 64 << 20;
+
 /// Yields UTF-8 without a byte order mark. Bytes in other encodings pass as they are, for the caller to refuse.
 pub fn as_utf8(input: impl Read) -> impl Read {
     DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input)
@@ -15,7 +18,10 @@ pub fn as_utf8(input: impl Read) -> impl Read {
 
 pub(crate) fn read_text(path: &Path) -> Result<String> {
     let mut bytes = Vec::new();
-    open(path)?.read_to_end(&mut bytes).map_err(|error| Error::file(path, error))?;
+    open(path)?.take(MOST_BYTES + 1).read_to_end(&mut bytes).map_err(|error| Error::file(path, error))?;
+    if bytes.len() as u64 > MOST_BYTES {
+        return Err(Error::file(path, format!("it is over {} MB", MOST_BYTES >> 20)));
+    }
     let text = checked(path, 1, &bytes)?;
     match gbk_by_chance(&text) {
         Some(at) => Err(not_utf8(path, 1, &text[..at])),

@@ -164,6 +164,12 @@ mod tests {
     use super::*;
 
     #[test]
+    fn entries_past_the_limit_are_ignored() {
+        let (source, text) = (PageUrl::parse("http://a/map").unwrap(), "http://a/\n".repeat(MAX_ENTRIES + 1));
+        assert_eq!(Sitemap::read_lines(&text, &source).pages.len(), MAX_ENTRIES);
+    }
+
+    #[test]
     fn short_references_to_long_urls_are_bounded() {
         let source = PageUrl::parse(&format!("http://a.example/{}/map.xml", "a".repeat(1800))).unwrap();
         let text = format!("<urlset>{}", "<url><loc>x</loc></url>".repeat(40_000));

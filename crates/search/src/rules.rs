@@ -29,6 +29,8 @@ pub struct Rules {
     pub(crate) weights: Weights,
     /// Each synonym by its [`stems`], and as the operator wrote it.
     pub(crate) synonyms: Vec<Vec<(String, String)>>,
+    /// The places of the groups that each synonym is in, by its stems.
+    pub(crate) groups_of: HashMap<String, Vec<usize>>,
     pub words: Vec<String>,
     pub rejected_words: HashSet<String>,
     pub(crate) stop_words: HashSet<String>,
@@ -38,8 +40,7 @@ pub struct Rules {
     pardoned_hosts: HashSet<String>,
 }
 
-fn stems(text: &str) -> String {
-    let mut analyzer = Analyzer::default();
+fn stems(text: &str, analyzer: &mut Analyzer) -> String {
     let analysis = analyzer.analyze(text);
     analysis.stems(0..analysis.tokens.len())
 }
@@ -75,11 +76,16 @@ impl TryFrom<WrittenRules> for Rules {
             Self { weights: Weights::with(&written.weights)?, words: taken_apart(&written.words), ..Self::default() };
         rules.stop_words = taken_apart(&written.stop_words).iter().map(|word| fold_query(word)).collect();
         rules.rejected_words = taken_apart(&written.rejected_words).iter().map(|word| fold_query(word)).collect();
-        for group in written.synonyms {
+        let mut analyzer = Analyzer::default();
+        for (place, group) in written.synonyms.into_iter().enumerate() {
             // One of several may be a name with a comma in it.
             let group = if group.len() == 1 { taken_apart(&group) } else { group };
-            let both_forms = group.into_iter().map(|word| (stems(&word), word.trim().to_owned()));
+            let both_forms = group.into_iter().map(|word| (stems(&word, &mut analyzer), word.trim().to_owned()));
             rules.synonyms.push(both_forms.filter(|(folded, _)| !folded.is_empty()).collect());
+            for (stems, _) in &rules.synonyms[place] {
+                let places = rules.groups_of.entry(stems.clone()).or_default();
+                places.extend((places.last() != Some(&place)).then_some(place));
+            }
         }
         for (query, urls) in &written.pins {
             for pinned in urls {

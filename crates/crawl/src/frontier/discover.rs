@@ -206,7 +206,7 @@ impl Frontier {
 
     fn count_if_outside(&mut self, url: &PageUrl, place: Place) {
         if place == Place::OutOfScope {
-            let shares_domain = || self.seeds.iter().any(|(seed, _)| registered_domain(seed) == registered_domain(url));
+            let shares_domain = || self.rules.seeded_domains.contains(registered_domain(url));
             self.summary.count_outside_link(url.host(), shares_domain);
         }
     }

@@ -24,15 +24,15 @@ impl Frontier {
         refresh: bool,
         now: Timestamp,
     ) -> Result<()> {
-        let mut records = self.seeds.clone();
+        let named = self.seeds.iter().filter(|(_, record)| matches!(record, SeedRecord::Named(_)));
+        let on_host: foldhash::HashMap<_, _> = named.rev().map(|(url, record)| (options_key(url), record)).collect();
+        let mut records: foldhash::HashMap<_, _> = self.seeds.iter().map(|seed| (seed.0.id(), seed.clone())).collect();
         for seed in seeds {
-            let on_host = records
-                .iter()
-                .find(|(url, record)| options_key(url) == options_key(seed) && matches!(record, SeedRecord::Named(_)));
-            let record = on_host.map_or(SeedRecord::Named(Box::default()), |(_, record)| record.clone());
-            records.retain(|(url, _)| url != seed);
-            records.push((seed.clone(), record));
+            let record =
+                on_host.get(options_key(seed)).map_or(SeedRecord::Named(Box::default()), |&record| record.clone());
+            records.insert(seed.id(), (seed.clone(), record));
         }
+        let mut records: Vec<_> = records.into_values().collect();
         let keys: foldhash::HashSet<_> = seeds.iter().map(options_key).collect();
         for (url, record) in &mut records {
             if let SeedRecord::Named(remembered) = record
@@ -78,10 +78,12 @@ impl Frontier {
 
     /// The host of the seed that `url`'s host is in scope through.
     fn origin_of(&self, url: &PageUrl) -> String {
-        match self.seeds.iter().find(|(seed, _)| options_key(seed) == options_key(url)) {
-            Some((_, SeedRecord::RedirectFrom(origin))) => origin.clone(),
-            _ => options_key(url).to_owned(),
-        }
+        self.rules
+            .redirected_from
+            .get(options_key(url))
+            .cloned()
+            .flatten()
+            .unwrap_or_else(|| options_key(url).to_owned())
     }
 
     fn add_record(&mut self, catalog: &Catalog, seed: &PageUrl, record: SeedRecord) -> Result<()> {
@@ -111,6 +113,9 @@ impl Frontier {
     /// Takes out of the scope the hosts that seeds no longer redirect to. `reached` is where a seed has just ended up.
     pub(super) fn drop_abandoned_hosts(&mut self, catalog: &Catalog, reached: &PageUrl) -> Result<()> {
         let origin = self.origin_of(reached);
+        if !self.rules.redirecting_hosts.contains(&origin) {
+            return Ok(());
+        }
         let is_from_origin = |record: &SeedRecord| matches!(record, SeedRecord::RedirectFrom(host) if *host == origin);
         let mut abandoned: Vec<_> =
             self.seeds.iter().filter(|(_, record)| is_from_origin(record)).map(|(url, _)| url.clone()).collect();
@@ -161,7 +166,8 @@ impl Frontier {
             return Ok(());
         }
         seeds.iter().try_for_each(|seed| catalog.forget_seed(seed.as_str()))?;
-        self.set_seeds(catalog, self.seeds.iter().filter(|(url, _)| !seeds.contains(url)).cloned().collect())
+        let gone: foldhash::HashSet<_> = seeds.iter().map(PageUrl::id).collect();
+        self.set_seeds(catalog, self.seeds.iter().filter(|(url, _)| !gone.contains(&url.id())).cloned().collect())
     }
 
     pub fn seeds(&self) -> impl Iterator<Item = &PageUrl> {

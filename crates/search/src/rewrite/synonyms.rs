@@ -28,7 +28,7 @@ pub fn with_synonyms(query: &str, knowledge: &Knowledge) -> Vec<String> {
     let mut found: Vec<(Range<usize>, Vec<&String>)> = Vec::new();
     for tokens in stretches.map(|stretch| stretch[0].start..stretch[stretch.len() - 1].end) {
         let (typed, bytes) = (analysis.stems(tokens.clone()), analysis.bytes(tokens));
-        let members = groups.iter().filter(|group| group.iter().any(|(stems, _)| *stems == typed)).flatten();
+        let members = knowledge.rules.groups_of.get(&typed).into_iter().flatten().flat_map(|&place| &groups[place]);
         let others: Vec<_> = members.filter(|(stems, _)| *stems != typed).map(|(_, written)| written).collect();
         if !others.is_empty() && found.iter().all(|(taken, _)| taken.end <= bytes.start || bytes.end <= taken.start) {
             found.push((bytes, others));

@@ -15,6 +15,7 @@ mod documents;
 mod durability;
 mod exchange;
 mod fuzzing;
+mod limits;
 mod manners;
 mod mcp;
 mod mirrors;

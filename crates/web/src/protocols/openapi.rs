@@ -82,6 +82,7 @@ impl Api {
         Operation { fields, replies: &mut self.replies }
             .fails(401, "A token is needed, and is missing or wrong")
             .fails(429, "Too many requests")
+            .fails(503, "The server is busy; `Retry-After` says when to try again")
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod gate;
 mod lab;
+mod limits;
 mod pages;
 mod sites;
 
