@@ -69,8 +69,9 @@ pub fn evaluate(data: &Path, folder: &Path, rankings: &[PathBuf], control: &Cont
     for (ranking, rules) in settings {
         let searcher = library.searcher_with(rules);
         let pages = judged.iter().flat_map(|judged| judged.grades.keys());
-        let unindexed =
-            pages.filter(|&&page| searcher.snapshot().find(souluo_index::Key::Page(page)).is_none()).count();
+        let is_absent =
+            |&page| searcher.snapshot().visit().find(souluo_index::Key::Page(page)).map(|found| found.is_none());
+        let unindexed = pages.map(|page| is_absent(page).map(usize::from)).sum::<souluo_index::Result<usize>>()?;
         let scores = measure(&searcher, &judged, control)?;
         let mean = |of: usize| scores.iter().map(|score| score[of]).sum::<f64>() / scores.len() as f64;
         let first = first.get_or_insert_with(|| scores.clone());

@@ -15,6 +15,8 @@ pub struct Terms {
     /// Every position is below this.
     pub span: u32,
     pub units: u32,
+    /// The terms of the title stand together in `graded`.
+    pub title_start: usize,
     pub title_terms: u32,
     /// The terms for shelves whose keys do not spell them out, each with where its text ends in `texts`.
     shelved: Vec<(TermKey, Shelf, u32)>,
@@ -153,6 +155,7 @@ impl Counter {
         for term in short_terms(analysis, name_units) {
             self.count(List::TitleTerms, Name::of(&crate::front_page_term(&term.text(analysis))), 1);
         }
+        self.terms.title_start = first;
         self.terms.title_terms = (self.terms.graded.len() - first) as u32;
         let once = Grade::of_length(List::TitleTerms, self.terms.title_terms);
         self.terms.graded[first..].iter_mut().for_each(|(_, grade)| *grade = once);

@@ -8,7 +8,7 @@ use crate::record::{Facts, Record, build};
 use crate::terms::{List, Shelf};
 
 /// Names an entry. Anchor text is an entry apart, because it changes without its page and is far smaller.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Key {
     Page(PageId),
     Anchors(PageId),

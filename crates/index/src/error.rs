@@ -14,6 +14,8 @@ pub enum Error {
     Damaged(&'static str),
     #[error("the index writer has stopped")]
     Stopped,
+    #[error("a page has changed while it was being read")]
+    Gone,
     #[error("the setting `index` (SOULUO_INDEX) cannot be used: {0}")]
     Settings(String),
     /// No node has answered, or all are overloaded.

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::{Entry, Key, RemoteSettings, Result, local, remote};
+use crate::{RemoteSettings, Result, local, remote};
 
 /// Where the generations of an index are kept.
 #[derive(Debug, Clone)]
@@ -11,9 +11,6 @@ pub struct Index(Either<PathBuf, remote::Cluster>);
 /// One filling of an index. A rebuild fills a new one while the current one serves.
 #[derive(Clone)]
 pub struct Generation(pub(crate) Either<local::Generation, remote::Generation>);
-
-/// Dropping it abandons what is not committed. OpenSearch keeps what it has been sent by then.
-pub struct Writer(Either<local::Writer, remote::Writer>);
 
 #[derive(Debug, Clone)]
 pub(crate) enum Either<L, R> {
@@ -32,6 +29,7 @@ macro_rules! either {
         }
     };
 }
+pub(crate) use either;
 
 impl Index {
     pub fn in_folder(path: impl Into<PathBuf>) -> Self {
@@ -71,6 +69,11 @@ impl Index {
             Remote(cluster) => cluster.stamp(),
         }
     }
+
+    /// What it takes in OpenSearch, replicas included. `None` for a folder.
+    pub fn remote_bytes(&self) -> Result<Option<u64>> {
+        if let Remote(cluster) = &self.0 { cluster.bytes().map(Some) } else { Ok(None) }
+    }
 }
 
 impl Generation {
@@ -84,60 +87,8 @@ impl Generation {
         either!(&self.0, generation => generation.revision())
     }
 
-    /// Erases what has been deleted. On a folder, no [`Writer`] may be open.
+    /// Erases what has been deleted. On a folder, no [`crate::Writer`] may be open.
     pub fn purge(&self) -> Result<()> {
         either!(&self.0, generation => generation.purge())
-    }
-}
-
-impl Writer {
-    /// A folder takes one writer, and OpenSearch any number.
-    pub fn open(generation: &Generation) -> Result<Self> {
-        Ok(Self(match &generation.0 {
-            Local(generation) => Local(local::Writer::open(generation)?),
-            Remote(generation) => Remote(remote::Writer::open(generation)?),
-        }))
-    }
-
-    /// Whether many entries come in one go, which are best kept in few segments.
-    pub fn set_bulk(&mut self, is_bulk: bool) {
-        if let Local(writer) = &mut self.0 {
-            writer.is_bulk = is_bulk;
-        }
-    }
-
-    /// An entry that may be there already must be deleted first. In OpenSearch, a write of a later revision stands.
-    pub fn add(&mut self, entry: Entry, revision: u64) -> Result<()> {
-        match &mut self.0 {
-            Local(writer) => writer.add(entry),
-            Remote(writer) => writer.add(entry, revision),
-        }
-    }
-
-    pub fn delete(&mut self, key: Key, revision: u64) -> Result<()> {
-        match &mut self.0 {
-            Local(writer) => writer.delete(key),
-            Remote(writer) => writer.delete(key, revision),
-        }
-    }
-
-    /// Makes everything so far durable and searchable, and notes the catalog revision that it reflects.
-    pub fn commit(&mut self, revision: u64) -> Result<()> {
-        either!(&mut self.0, writer => writer.commit(revision))
-    }
-
-    /// The same, without waiting. A failure comes out of a later call.
-    pub fn start_commit(&mut self, revision: u64) -> Result<()> {
-        either!(&mut self.0, writer => writer.start_commit(revision))
-    }
-
-    /// The revision of this writer's last finished commit, or 0.
-    pub fn committed(&self) -> u64 {
-        either!(&self.0, writer => writer.committed())
-    }
-
-    /// Waits for the commits and merges under way.
-    pub fn close(self) -> Result<()> {
-        either!(self.0, writer => writer.close())
     }
 }

@@ -1,11 +1,15 @@
 //! What `search` asks of an index, in words that any back end can answer.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use foldhash::HashMap;
-use souluo_model::{Format, PageId};
+use souluo_model::{Format, PageId, Standings};
 
-use crate::Candidate;
+use crate::Record;
+use crate::entry::{PRIVATE_TAG, category_tag, format_tag, internal_tag, site_tag};
+use crate::record::NO_DAY;
+use crate::terms::List;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Term {
@@ -19,6 +23,18 @@ pub enum Term {
     Title(String),
     /// The same, in the text of links to the page.
     Anchor(String),
+}
+
+impl Term {
+    pub(crate) fn parts(&self) -> (List, &[String]) {
+        match self {
+            Self::Unit(text) => (List::Units, std::slice::from_ref(text)),
+            Self::Word(text) => (List::Words, std::slice::from_ref(text)),
+            Self::Title(text) => (List::TitleTerms, std::slice::from_ref(text)),
+            Self::Anchor(text) => (List::AnchorTerms, std::slice::from_ref(text)),
+            Self::Phrase(units) => (List::Units, units),
+        }
+    }
 }
 
 /// A term that makes a page a likelier result.
@@ -44,6 +60,7 @@ pub enum Condition {
     Category(String),
     /// This page, and those that copy it or its original.
     CopyOf(PageId),
+    Among(Vec<PageId>),
     /// Fetched with credentials.
     Private,
     /// From a private address or a local folder: any, or on exactly this host, or below the folder with this URL.
@@ -59,6 +76,42 @@ impl Condition {
     pub fn public() -> Self {
         Self::Not(Box::new(Self::Private))
     }
+
+    #[inline]
+    pub(crate) fn test(&self, standings: &Standings) -> Test<'_> {
+        let tag = |tag| Test::Run(List::Tags, vec![tag].into());
+        match self {
+            Self::Has(term) => Test::Run(term.parts().0, term.parts().1.into()),
+            Self::InTitle(units) => Test::Run(List::TitleUnits, units.into()),
+            Self::InUrl(units) => Test::Run(List::UrlUnits, units.into()),
+            Self::Site(host) => tag(site_tag(host)),
+            Self::Format(format) => tag(format_tag(format)),
+            Self::Category(category) => tag(category_tag(category)),
+            Self::Private => tag(PRIVATE_TAG.to_owned()),
+            Self::Internal(place) => tag(internal_tag(place.as_deref())),
+            Self::CopyOf(page) => {
+                let original = standings.get(*page).map_or(*page, |standing| standing.original);
+                let group = standings.iter().filter(|standing| standing.original == original);
+                Test::Among(group.map(|standing| standing.page).chain([*page]).collect())
+            }
+            Self::Among(pages) => Test::Among(pages.clone()),
+            Self::Published(days) => Test::Days(days.start.max(NO_DAY + 1)..days.end),
+            Self::All(parts) => Test::All(parts),
+            Self::Any(parts) => Test::Any(parts),
+            Self::Not(part) => Test::Not(part),
+        }
+    }
+}
+
+/// What a condition comes down to in any back end.
+pub(crate) enum Test<'a> {
+    /// These terms, one after another.
+    Run(List, Cow<'a, [String]>),
+    Among(Vec<PageId>),
+    Days(Range<i32>),
+    All(&'a [Condition]),
+    Any(&'a [Condition]),
+    Not(&'a Condition),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -85,6 +138,34 @@ pub struct Retrieval {
     pub favourites: Vec<PageId>,
     /// Whether the full matches are to be tallied.
     pub tallies: bool,
+}
+
+/// A page of one snapshot.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Candidate {
+    pub page: PageId,
+    pub(crate) segment: usize,
+    pub(crate) doc: u32,
+}
+
+/// What names a page. OpenSearch sends it without the whole record.
+#[derive(Debug, Clone)]
+pub struct Heading<'a> {
+    pub page: PageId,
+    pub url: Cow<'a, str>,
+    pub title: Cow<'a, str>,
+    pub is_internal: bool,
+}
+
+impl<'a> Heading<'a> {
+    pub(crate) fn of(record: Record<'a>) -> Self {
+        Self {
+            page: record.page,
+            url: record.url().into(),
+            title: record.title().into(),
+            is_internal: record.is_internal,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Default)]

@@ -17,6 +17,10 @@ const IDEOGRAPH_BITS: usize = 15;
 const SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
 const UNSPREAD: u64 = 0xf1de_83e1_9937_733d;
 
+/// BM25's usual constants. The rough score only has to put the right pages among the candidates.
+pub const SATURATION: f32 = 1.2;
+pub const LENGTH_EFFECT: f32 = 0.6;
+
 const IS_PAIR: u64 = 1;
 const IS_SPELT_OUT: u64 = 2;
 

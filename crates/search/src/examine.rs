@@ -42,8 +42,9 @@ impl Searcher {
     /// The pages as they fare in the whole list of results.
     pub fn examine(&self, request: &Request, pages: &[PageId]) -> Result<Vec<Examination>> {
         request.check()?;
-        let snapshot = self.snapshot();
-        let (mut answer, plans) = Answer::find(request, self)?;
+        let searcher = &*self.visit();
+        let snapshot = searcher.snapshot();
+        let (mut answer, plans) = Answer::find(request, searcher)?;
         let ranker = Ranker::new(snapshot, &plans, request);
         let is_listed = |page: &PageId| answer.ranking.list.iter().any(|ranked| ranked.candidate.page == *page);
         if answer.ranking.has_tail && !pages.iter().all(is_listed) {
@@ -60,7 +61,7 @@ impl Searcher {
                 score: 0.0,
                 explain: Explanation::default(),
             };
-            let Some(candidate) = snapshot.find(Key::Page(page)) else { return Ok(found) };
+            let Some(candidate) = snapshot.find(Key::Page(page))? else { return Ok(found) };
             let own = list.iter().position(|ranked| ranked.candidate.page == page);
             let (reading, crowding) = own.map_or((0, 0.0), |place| (list[place].reading, list[place].crowding));
             let mut matcher = Matcher::new(&plans[reading]);
@@ -68,10 +69,7 @@ impl Searcher {
             let evidence = ranker.evidence(candidate, &matcher, &record, reading, crowding);
             (found.score, found.explain) = (evidence.score(), evidence.explain());
             found.missing = matcher.missing().map(|word| word.typed.clone()).collect();
-            let meets = |condition: &souluo_index::Condition| {
-                let mut is_met = false;
-                snapshot.each_meeting(condition, |each| is_met |= each.page == page).map(|()| is_met)
-            };
+            let meets = |condition| snapshot.meets(page, condition);
             let stand_in = list.iter().position(|ranked| original(ranked.candidate.page) == original(page));
             (found.fate, found.place) = match (own, stand_in) {
                 (Some(place), _) => (Fate::Listed, Some(place + 1)),

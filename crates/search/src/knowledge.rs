@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use souluo_index::{Record, Snapshot};
-use souluo_model::{Habits, Penalties};
+use souluo_index::Snapshot;
+use souluo_model::{Habits, PageId, Penalties};
 use souluo_text::{Analyzer, OwnWords};
 
 use crate::Rules;
@@ -28,10 +28,10 @@ impl Knowledge {
         }
     }
 
-    pub(crate) fn is_penalised(&self, record: &Record, snapshot: &Snapshot) -> bool {
+    pub(crate) fn is_penalised(&self, page: PageId, url: &str, snapshot: &Snapshot) -> bool {
         let has_penalty =
-            snapshot.standings().get(record.page).is_some_and(|standing| standing.penalties != Penalties::default());
-        has_penalty && !self.rules.pardons(record.page, record.url())
+            snapshot.standings().get(page).is_some_and(|standing| standing.penalties != Penalties::default());
+        has_penalty && !self.rules.pardons(page, url)
     }
 
     /// An analyser that knows the operator's words and the learnt ones.

@@ -122,21 +122,21 @@ impl<'a> Ranker<'a> {
         ranking.is_complete = !ranking.has_tail && !omits_partial_matches;
         let estimate = if ranking.has_tail { full_matches.saturating_sub((dropped + folded) as u64) } else { 0 };
         ranking.total = estimate.max(ranking.list.len() as u64);
-        ranking.facets = self.counts_facets.then(|| self.facets(&ranking, tallies));
+        ranking.facets = self.counts_facets.then(|| self.facets(&ranking, tallies)).transpose()?;
         Ok(ranking)
     }
 
     /// A whole list is counted as it stands. Of a longer one, the index has counted the full matches.
-    fn facets(&self, ranking: &Ranking, full_matches: Tallies) -> Facets {
+    fn facets(&self, ranking: &Ranking, full_matches: Tallies) -> Result<Facets> {
         let has_full_match = ranking.full_matches() > 0;
         let listed = ranking.list.iter().filter(|ranked| ranked.is_full_match == has_full_match);
         let tallies =
-            if ranking.has_tail { full_matches } else { self.snapshot.tally(listed.map(|ranked| ranked.candidate)) };
-        Facets::new(
+            if ranking.has_tail { full_matches } else { self.snapshot.tally(listed.map(|ranked| ranked.candidate))? };
+        Ok(Facets::new(
             &tallies,
             self.plans[0].knowledge.today,
             !ranking.has_tail && (has_full_match || ranking.is_complete),
-        )
+        ))
     }
 
     pub fn add_tail(&self, ranking: &mut Ranking) -> Result<()> {
@@ -156,6 +156,7 @@ impl<'a> Ranker<'a> {
         for (reading, plan) in self.plans.iter().enumerate().filter(|(_, plan)| plan.asks_for_something) {
             let mut gathered = gather(plan)?;
             gathered.pages.retain(|candidate| !done.contains(&candidate.page));
+            self.snapshot.prefetch(&mut gathered.pages)?;
             self.score(reading, &gathered.pages, &mut found.scored)?;
             pages.extend(gathered.pages.iter().map(|candidate| candidate.page));
             if gathered.full_matches > found.full_matches {
@@ -201,7 +202,7 @@ impl<'a> Ranker<'a> {
     /// Leaves what was found in the candidate's page, and in the links to it, in `matcher`.
     pub fn read(&self, candidate: Candidate, matcher: &mut Matcher) -> Result<Record<'a>> {
         let record = self.snapshot.record(candidate)?;
-        let anchors = self.snapshot.find(Key::Anchors(candidate.page)).filter(|_| !matcher.plan.sight.hides_anchors);
+        let anchors = self.snapshot.find(Key::Anchors(candidate.page))?.filter(|_| !matcher.plan.sight.hides_anchors);
         let anchors = anchors.map(|entry| self.snapshot.record(entry));
         matcher.read(&record, anchors.transpose()?.as_ref());
         Ok(record)
@@ -211,7 +212,6 @@ impl<'a> Ranker<'a> {
     fn score(&self, reading: usize, candidates: &[Candidate], scored: &mut Vec<Ranked>) -> Result<()> {
         let plan = &self.plans[reading];
         let mut matcher = Matcher::new(plan);
-        self.snapshot.prefetch(candidates);
         for &candidate in candidates {
             let record = self.read(candidate, &mut matcher)?;
             let evidence = self.evidence(candidate, &matcher, &record, reading, 0.0);
@@ -223,7 +223,8 @@ impl<'a> Ranker<'a> {
             };
             let has_word =
                 || plan.words.iter().zip(&matcher.words).any(|(word, found)| found.count > 0.0 && !word.is_filler);
-            if (is_full_match || has_word() || has_enough()) && !plan.sight.withholds(&record) {
+            if (is_full_match || has_word() || has_enough()) && !plan.sight.withholds(record.is_internal, record.url())
+            {
                 let original = evidence.standing.map_or(candidate.page, |standing| standing.original);
                 let (score, day, site) = (evidence.score(), record.day(), record.site);
                 scored.push(Ranked {

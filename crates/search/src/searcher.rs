@@ -1,5 +1,6 @@
 //! Answers requests from one snapshot of the index.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -14,7 +15,7 @@ use crate::query::Plan;
 use crate::ranking::{Ranked, Ranker};
 use crate::score::Matcher;
 use crate::suggest::Suggester;
-use crate::{Clearance, Highlighter, Hit, Knowledge, Publishing, Request, Result, Results, Sight, snippet};
+use crate::{Clearance, Error, Highlighter, Hit, Knowledge, Publishing, Request, Result, Results, Sight, snippet};
 
 struct Cached {
     answer: Answer,
@@ -22,19 +23,20 @@ struct Cached {
 }
 
 /// The cache lives and dies with the snapshot, so it never holds a page that the index has dropped.
+#[derive(Clone)]
 pub struct Searcher {
     snapshot: Snapshot,
     knowledge: Arc<Knowledge>,
     publishing: Publishing,
     /// For each clearance, once it is needed.
-    sights: [OnceLock<Sight>; 3],
-    cache: Option<Cache<Request, Arc<Cached>>>,
+    sights: Arc<[OnceLock<Sight>; 3]>,
+    cache: Option<Arc<Cache<Request, Arc<Cached>>>>,
 }
 
 impl Searcher {
     /// `cache_size` counts result lists; 0 turns the cache off.
     pub fn new(snapshot: Snapshot, knowledge: Arc<Knowledge>, cache_size: usize) -> Self {
-        let cache = (cache_size > 0).then(|| Cache::new(cache_size));
+        let cache = (cache_size > 0).then(|| Cache::new(cache_size).into());
         Self { snapshot, knowledge, publishing: Publishing::default(), sights: Default::default(), cache }
     }
 
@@ -59,6 +61,11 @@ impl Searcher {
         &self.snapshot
     }
 
+    /// For one request: see [`Snapshot::visit`]. It shares the cache.
+    pub(crate) fn visit(&self) -> Cow<'_, Self> {
+        if self.snapshot.is_remote() { Cow::Owned(self.clone()) } else { Cow::Borrowed(self) }
+    }
+
     pub fn knowledge(&self) -> &Arc<Knowledge> {
         &self.knowledge
     }
@@ -66,23 +73,37 @@ impl Searcher {
     /// With a `site`, only its own titles are offered.
     pub fn suggest(&self, typed: &str, site: Option<&str>, clearance: Clearance) -> Result<Vec<String>> {
         Request::new(typed).check()?;
-        Suggester::new(self, clearance)?.completions(typed, site)
+        Suggester::new(&self.visit(), clearance)?.completions(typed, site)
     }
 
     /// Marks the words of every reading of the query.
     pub fn highlighter(&self, request: &Request) -> Result<Highlighter> {
         request.check()?;
-        Ok(Highlighter::new(&self.answer(request)?.1))
+        Ok(Highlighter::new(&self.visit().answer(request)?.1))
     }
 
     pub fn search(&self, request: &Request) -> Result<Results> {
         let started = Instant::now();
         request.check()?;
+        match self.visit().results(request, started) {
+            // OpenSearch has moved on since the list was cached.
+            Err(Error::Index(souluo_index::Error::Gone)) => {
+                self.cache.as_ref().map(|cache| cache.remove(&request.list_key()));
+                self.visit().results(request, started)
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn results(&self, request: &Request, started: Instant) -> Result<Results> {
         let (entry, plans, cached) = self.answer(request)?;
         let Answer { ranking, readings, corrected, is_for_corrected } = &entry.answer;
         let ranker = Ranker::new(&self.snapshot, &plans, request);
         let mut matchers: Vec<_> = plans.iter().map(Matcher::new).collect();
         let shown = ranking.list.iter().skip(request.offset).take(request.limit);
+        if self.snapshot.is_remote() {
+            self.snapshot.prefetch(&mut shown.clone().map(|ranked| ranked.candidate).collect())?;
+        }
         let hits = shown.map(|ranked| hit(ranked, &ranker, &mut matchers[ranked.reading], request.explain));
         let hits: Vec<_> = hits.collect::<Result<_>>()?;
         let best = ranking
@@ -93,7 +114,7 @@ impl Searcher {
             .transpose()?;
         Ok(Results {
             is_exemplary: plans[0].is_plain
-                && best.is_some_and(|record| !self.knowledge.is_penalised(&record, &self.snapshot)),
+                && best.is_some_and(|record| !self.knowledge.is_penalised(record.page, record.url(), &self.snapshot)),
             query: request.query.clone(),
             corrected: corrected.clone(),
             hits_are_for_corrected: *is_for_corrected,
@@ -140,13 +161,16 @@ impl Searcher {
     /// Answers anew the queries that `earlier` was asked repeatedly, the most frequent first, for at most `time`.
     pub fn take_over_cache(&self, earlier: &Self, time: Duration) -> Result<()> {
         let started = Instant::now();
-        let entries =
-            earlier.cache.iter().flat_map(Cache::iter).map(|(key, entry)| (entry.uses.load(Ordering::Relaxed), key));
+        let entries = earlier
+            .cache
+            .iter()
+            .flat_map(|cache| cache.iter())
+            .map(|(key, entry)| (entry.uses.load(Ordering::Relaxed), key));
         let mut frequent: Vec<_> = entries.filter(|&(uses, _)| uses > 0).collect();
         frequent.sort_unstable_by_key(|&(uses, _)| Reverse(uses));
         for (uses, request) in frequent.into_iter().take_while(|_| started.elapsed() < time) {
             // Halved, so that a query that is no longer asked drops out.
-            self.answer(&request)?.0.uses.fetch_add(uses / 2, Ordering::Relaxed);
+            self.visit().answer(&request)?.0.uses.fetch_add(uses / 2, Ordering::Relaxed);
         }
         Ok(())
     }
@@ -154,6 +178,10 @@ impl Searcher {
 
 fn hit(ranked: &Ranked, ranker: &Ranker, matcher: &mut Matcher, explain: bool) -> Result<Hit> {
     let record = ranker.read(ranked.candidate, matcher)?;
+    // A cached list may be older than the record.
+    if matcher.plan.sight.withholds(record.is_internal, record.url()) {
+        return Err(souluo_index::Error::Gone.into());
+    }
     let (snippet, highlights) =
         if record.nosnippet { Default::default() } else { snippet::best_passage(&record, matcher) };
     Ok(Hit {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use souluo_index::{Condition, Order, Record, Retrieval, Snapshot};
+use souluo_index::{Condition, Order, Retrieval, Snapshot};
 use souluo_model::{Publication, without_www};
 
 use crate::Result;
@@ -63,7 +63,7 @@ impl Sight {
             sight.hides_anchors = !hidden.is_empty() && !publishing.is_learnt;
             sight.publication = Some(Arc::clone(&publishing.publication));
         }
-        if clearance < Clearance::Token && snapshot.statistics().has_private_pages {
+        if clearance < Clearance::Token && snapshot.may_have_private_pages() {
             hidden.push(Condition::Private);
         }
         if !hidden.is_empty() {
@@ -103,8 +103,8 @@ impl Sight {
     }
 
     /// It needs no list of sites, so it also holds for a page that a shared index has gained a moment ago.
-    pub(crate) fn withholds(&self, record: &Record) -> bool {
-        record.is_internal && self.publication.as_ref().is_some_and(|publication| !publication.covers(record.url()))
+    pub(crate) fn withholds(&self, is_internal: bool, url: &str) -> bool {
+        is_internal && self.publication.as_ref().is_some_and(|publication| !publication.covers(url))
     }
 }
 

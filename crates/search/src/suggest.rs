@@ -1,8 +1,9 @@
 //! Completions and related searches, from titles and from queries that several visitors made.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 
-use souluo_index::{Condition, unnumbered};
+use souluo_index::{Condition, Heading, unnumbered};
 use souluo_text::{fold_query, is_han};
 
 use crate::query::Plan;
@@ -51,7 +52,7 @@ impl<'a> Suggester<'a> {
             popular.take_while(|(query, _)| site.is_none() && query.starts_with(&start)).collect();
         popular.sort_by_key(|(_, visitors)| Reverse(**visitors));
         let asked = self.findable(popular.into_iter().map(|(query, _)| query.as_str()))?;
-        Ok(distinct(asked.into_iter().chain(self.titles(&start, site)?), Vec::new(), MOST_COMPLETIONS))
+        Ok(distinct(asked.into_iter().map(Cow::from).chain(self.titles(&start, site)?), Vec::new(), MOST_COMPLETIONS))
     }
 
     pub fn related(&self, plan: &Plan, hits: &[Hit]) -> Result<Vec<String>> {
@@ -63,7 +64,7 @@ impl<'a> Suggester<'a> {
         let titles =
             self.titles(&plan.folded, None)?.into_iter().filter(|title| title.chars().count() <= LONGEST_RELATED);
         let unshown = titles.filter(|title| hits.iter().all(|hit| unnumbered(&hit.title) != unnumbered(title)));
-        Ok(distinct(asked.into_iter().chain(unshown), vec![plan.folded.clone()], MOST_RELATED))
+        Ok(distinct(asked.into_iter().map(Cow::from).chain(unshown), vec![plan.folded.clone()], MOST_RELATED))
     }
 
     /// Visitors inside the network find withheld pages. Their query goes out only if a page in sight has all its words.
@@ -85,33 +86,25 @@ impl<'a> Suggester<'a> {
     }
 
     /// Those that start so come first; then the best-linked, and among equals the shortest.
-    fn titles(&self, start: &str, site: Option<&str>) -> Result<Vec<&'a str>> {
+    fn titles(&self, start: &str, site: Option<&str>) -> Result<Vec<Cow<'a, str>>> {
         let (snapshot, knowledge) = (self.searcher.snapshot(), self.searcher.knowledge());
-        let (mut titles, mut candidates) = (Vec::new(), snapshot.titles_starting(start, site)?);
-        let starting = candidates.len();
+        let (mut titles, mut pages) = (Vec::new(), snapshot.titles_starting(start, site)?);
+        let starting = pages.len();
         // A Chinese title often has its subject last: 关于申请奖学金的通知.
         if starting < MOST_COMPLETIONS && start.chars().count() > 1 && start.chars().all(is_han) {
             let conditions = [Condition::InTitle(start.chars().map(String::from).collect()), Condition::public()];
             let conditions = conditions.into_iter().chain(self.sight.condition.clone());
             let within = Condition::All(conditions.chain(site.map(|site| Condition::Site(site.to_owned()))).collect());
-            snapshot.each_meeting(&within, |page| {
-                candidates.extend((candidates.len() < MOST_INNER_MATCHES).then_some(page))
-            })?;
+            snapshot.each_heading(&within, MOST_INNER_MATCHES - starting, |page| pages.push(page))?;
         }
-        for (place, candidate) in candidates.into_iter().enumerate() {
-            let standing = snapshot.standing(candidate);
-            let record = snapshot.record(candidate)?;
-            if !knowledge.is_penalised(&record, snapshot) && !self.sight.withholds(&record) {
-                let rank = standing.map_or(0, |standing| (standing.link_score() * 10.0) as u8);
-                let title = Some(record.title())
-                    .filter(|title| fold_query(title).starts_with(start))
-                    .unwrap_or(unnumbered(record.title()));
-                titles.extend((place < starting || title.chars().count() <= LONGEST_RELATED).then_some((
-                    place >= starting,
-                    Reverse(rank),
-                    title.len(),
-                    title,
-                )));
+        for (place, Heading { page, url, mut title, is_internal }) in pages.into_iter().enumerate() {
+            if !knowledge.is_penalised(page, &url, snapshot) && !self.sight.withholds(is_internal, &url) {
+                let rank = snapshot.standings().get(page).map_or(0, |standing| (standing.link_score() * 10.0) as u8);
+                if !fold_query(&title).starts_with(start) {
+                    title = unnumbered(&title).to_owned().into();
+                }
+                let is_offered = place < starting || title.chars().count() <= LONGEST_RELATED;
+                titles.extend(is_offered.then_some((place >= starting, Reverse(rank), title.len(), title)));
             }
         }
         titles.sort_unstable();
@@ -119,12 +112,12 @@ impl<'a> Suggester<'a> {
     }
 }
 
-fn distinct<'a>(offers: impl Iterator<Item = &'a str>, mut seen: Vec<String>, most: usize) -> Vec<String> {
-    let is_new = |offer: &&str| {
+fn distinct<'a>(offers: impl Iterator<Item = Cow<'a, str>>, mut seen: Vec<String>, most: usize) -> Vec<String> {
+    let is_new = |offer: &Cow<str>| {
         let folded = fold_query(offer);
         let is_new = !seen.contains(&folded);
         seen.extend(is_new.then_some(folded));
         is_new
     };
-    offers.filter(is_new).take(most).map(str::to_owned).collect()
+    offers.filter(is_new).take(most).map(Cow::into_owned).collect()
 }

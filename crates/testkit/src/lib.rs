@@ -1,8 +1,10 @@
 //! What the tests of several crates share: mock sites, sample text, and seeded property tests.
 
+mod opensearch;
 mod prose;
 mod site;
 
+pub use opensearch::TestIndex;
 pub use prose::Prose;
 pub use site::{Reply, Request, Site, page};
 

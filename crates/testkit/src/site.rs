@@ -13,6 +13,7 @@ pub struct Request {
     pub method: String,
     /// Path and query.
     pub path: String,
+    pub body: Vec<u8>,
     headers: Vec<(String, String)>,
 }
 
@@ -201,12 +202,15 @@ fn read_request(reader: &mut impl BufRead) -> Option<Request> {
     let mut parsed = httparse::Request::new(&mut headers);
     parsed.parse(&head).ok()?;
     let headers = parsed.headers.iter().map(|each| (each.name.into(), String::from_utf8_lossy(each.value).into()));
-    Some(Request {
+    let mut request = Request {
+        body: Vec::new(),
         time: Instant::now(),
         method: parsed.method?.into(),
         path: parsed.path?.into(),
         headers: headers.collect(),
-    })
+    };
+    request.body.resize(request.header("content-length").map_or(Some(0), |length| length.parse().ok())?, 0);
+    reader.read_exact(&mut request.body).ok().map(|()| request)
 }
 
 /// A plain page with a heading, a paragraph and a list of links.

@@ -35,6 +35,11 @@ impl From<Error> for Failure {
             Error::Refused(_) | Error::LeftOut(_) => Self::bad_request(error),
             Error::NotFound(message) => Self::new(StatusCode::NOT_FOUND, message),
             Error::Conflict(message) | Error::HandedOver(message) => Self::new(StatusCode::CONFLICT, message),
+            // Its cause names the cluster's nodes. The server's own polling tells the operator.
+            error if error.is_outage() => Self::new(
+                StatusCode::SERVICE_UNAVAILABLE,
+                "the search engine cannot reach its data at the moment; try again shortly",
+            ),
             other => Self::internal(&other),
         }
     }

@@ -173,8 +173,8 @@ impl Admin<'_> {
             Ok(host) if host != "file:" => Condition::Site(host),
             _ => Condition::All(Vec::new()),
         };
-        snapshot.each_meeting(&Condition::Any(removals.iter().map(on_site).collect()), |page| {
-            count += u64::from(snapshot.record(page).is_ok_and(|record| covered.covers(record.url())));
+        snapshot.each_heading(&Condition::Any(removals.iter().map(on_site).collect()), usize::MAX, |page| {
+            count += u64::from(covered.covers(&page.url));
         })?;
         Ok(count)
     }

@@ -131,6 +131,11 @@ impl Library {
         self.engine.folder.path().join("admin.token")
     }
 
+    /// Whether reading waits for the network.
+    pub fn is_cluster(&self) -> bool {
+        self.engine.is_cluster()
+    }
+
     pub fn settings(&self) -> &Settings {
         &self.engine.settings
     }

@@ -31,7 +31,7 @@ impl Library {
     /// Whether the host, with or without `www.`, is indexed and not withheld from this searcher.
     pub fn has_site(&self, host: &str, clearance: Clearance) -> Result<bool> {
         let (searcher, name) = (self.searcher(), without_www(host));
-        let is_indexed = searcher.snapshot().has_host(name) || searcher.snapshot().has_host(&format!("www.{name}"));
+        let is_indexed = searcher.snapshot().has_host(name)? || searcher.snapshot().has_host(&format!("www.{name}"))?;
         Ok(is_indexed && !searcher.sight(clearance)?.withheld.contains_key(name))
     }
 

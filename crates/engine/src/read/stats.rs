@@ -39,13 +39,14 @@ impl Library {
         // A connection of its own, so that nothing waits while a large catalog is counted.
         let (catalog, folder) = (self.engine.folder.catalog()?, &self.engine.folder);
         let seed = |(url, record): (_, SeedRecord)| Some(SeedOptions { url, options: record.options()?.clone() });
+        let remote_index = self.engine.index.remote_bytes()?;
         let mut stats = Stats {
             sites: catalog.searchable_sites()?,
             next_visit: catalog.next_due()?,
             seeds: SeedRecord::all(&catalog)?.into_iter().filter_map(seed).collect(),
             archive_bytes: bytes_in(&folder.path().join("archive")),
-            index_bytes: bytes_in(&folder.index_path()),
-            total_bytes: bytes_in(folder.path()),
+            index_bytes: remote_index.unwrap_or_else(|| bytes_in(&folder.index_path())),
+            total_bytes: bytes_in(folder.path()) + remote_index.unwrap_or(0),
             format_version: souluo_store::FORMAT_VERSION,
             ..Stats::default()
         };

@@ -3,14 +3,12 @@
 use souluo_model::Standings;
 
 use super::doc_set::DocSet;
-use super::snapshot::{Candidate, SegmentView, Snapshot};
-use crate::entry::{PRIVATE_TAG, category_tag, format_tag, internal_tag, site_tag};
-use crate::record::NO_DAY;
-use crate::terms::{List, Name};
-use crate::{Condition, Key, Result};
+use super::snapshot::{SegmentView, Snapshot};
+use crate::retrieval::Test;
+use crate::terms::Name;
+use crate::{Candidate, Condition, Key, Result};
 
 impl Snapshot {
-    /// How many pages meet the condition.
     pub fn count(&self, condition: Condition) -> Result<u64> {
         Ok(self
             .segments
@@ -41,40 +39,26 @@ impl SegmentView {
             });
             set.map(living)
         };
-        match condition {
-            Condition::Has(term) => with_run(term.parts().0, term.parts().1),
-            Condition::InTitle(units) => with_run(List::TitleUnits, units),
-            Condition::InUrl(units) => with_run(List::UrlUnits, units),
-            Condition::Site(host) => with_run(List::Tags, &[site_tag(host)]),
-            Condition::Format(format) => with_run(List::Tags, &[format_tag(format)]),
-            Condition::Category(category) => with_run(List::Tags, &[category_tag(category)]),
-            Condition::Private => with_run(List::Tags, &[PRIVATE_TAG.to_owned()]),
-            Condition::Internal(place) => with_run(List::Tags, &[internal_tag(place.as_deref())]),
-            Condition::CopyOf(page) => {
-                let original = standings.get(*page).map_or(*page, |standing| standing.original);
-                let group =
-                    standings.iter().filter(|standing| standing.original == original).map(|standing| standing.page);
+        match condition.test(standings) {
+            Test::Run(list, texts) => with_run(list, &texts),
+            Test::Among(pages) => {
                 let mut set = DocSet::empty(self.docs);
-                group
-                    .chain([*page])
-                    .filter_map(|page| self.forward.find(Key::Page(page)))
-                    .for_each(|doc| set.insert(doc));
+                pages.into_iter().filter_map(|page| self.forward.find(Key::Page(page))).for_each(|doc| set.insert(doc));
                 Some(living(set))
             }
-            Condition::Published(days) => {
-                let days = days.start.max(NO_DAY + 1)..days.end;
+            Test::Days(days) => {
                 Some(living(DocSet::of(self.docs, |doc| days.contains(&self.forward.columns.day(doc)))))
             }
-            Condition::All(parts) => {
+            Test::All(parts) => {
                 let Some((first, others)) = parts.split_first() else { return Some(self.living_pages.clone()) };
                 let narrow = |set: DocSet, part| Some(set.combined(&self.meeting(part, standings)?, |a, b| a & b));
                 others.iter().try_fold(self.meeting(first, standings)?, narrow)
             }
-            Condition::Any(parts) => {
+            Test::Any(parts) => {
                 let sets = parts.iter().filter_map(|part| self.meeting(part, standings));
                 sets.reduce(|set, other| set.combined(&other, |a, b| a | b))
             }
-            Condition::Not(part) => Some(
+            Test::Not(part) => Some(
                 self.living_pages.clone().combined(&self.meeting(part, standings).unwrap_or_default(), |a, b| a & !b),
             ),
         }

@@ -17,7 +17,7 @@ use tantivy::{
 };
 
 use super::columns::{Columns, ColumnsWriter, cell, take_last_part, write_part};
-use super::writer::Queued;
+use crate::writer::Queued;
 use crate::{Key, Record};
 
 const EXTENSION: &str = "forward";

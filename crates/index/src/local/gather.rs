@@ -5,10 +5,10 @@ use std::cmp::Reverse;
 use tantivy::DocId;
 
 use super::doc_set::DocSet;
-use super::snapshot::{Candidate, Snapshot};
+use super::snapshot::Snapshot;
 use super::tally::{FULL, Scoring};
 use crate::terms::{List, Name};
-use crate::{Candidates, Key, Order, Result, Retrieval, Tallies};
+use crate::{Candidate, Candidates, Key, Order, Result, Retrieval, Tallies};
 
 /// The pages with the highest keys so far. Ties go to the lower page id, so that the result does not depend on the segments.
 struct Best<'a> {

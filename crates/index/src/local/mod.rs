@@ -16,5 +16,4 @@ mod vocabulary;
 mod writer;
 
 pub use generation::Generation;
-pub use snapshot::{Candidate, Snapshot};
-pub use writer::Writer;
+pub use snapshot::Snapshot;

@@ -7,7 +7,7 @@ use super::Generation;
 use crate::Result;
 
 impl Generation {
-    /// No [`super::Writer`] may be open. It also deletes what an interrupted rebuild has left.
+    /// No [`crate::Writer`] may be open. It also deletes what an interrupted rebuild has left.
     pub fn purge(&self) -> Result<()> {
         let options = IndexWriterOptions::builder().num_worker_threads(1).num_merge_threads(1).build();
         let mut writer: IndexWriter = self.index.writer_with_options(options)?;

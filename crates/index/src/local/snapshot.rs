@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use souluo_model::{PageId, Standing, Standings};
+use souluo_model::{Standing, Standings};
 use tantivy::index::SegmentId;
 use tantivy::{DocId, Opstamp, ReloadPolicy, SegmentReader};
 
@@ -14,14 +14,6 @@ use crate::entry::PRIVATE_TAG;
 use crate::front::Either;
 use crate::terms::{Grade, List, Name, TermKey};
 use crate::{Error, Generation, Key, Record, Result, Statistics, Term};
-
-/// A page of one snapshot.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Candidate {
-    pub page: PageId,
-    pub(super) segment: usize,
-    pub(super) doc: DocId,
-}
 
 #[derive(Clone)]
 pub struct Snapshot {
@@ -116,7 +108,6 @@ impl Default for Snapshot {
 impl Snapshot {
     /// `previous` saves the work that is the same for segments that it shares.
     pub fn open(generation: &Generation, standings: Arc<Standings>, previous: Option<&Self>) -> Result<Self> {
-        let Either::Local(generation) = &generation.0 else { return Err(Error::Stopped) };
         let reader: tantivy::IndexReader =
             generation.index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;
         let reusable = previous.filter(|previous| Arc::ptr_eq(&previous.standings, &standings));
@@ -171,7 +162,6 @@ impl Snapshot {
         self.standings.at(*self.segments[candidate.segment].ranks.places.get(candidate.doc as usize)? as usize)
     }
 
-    /// How many pages have the term. For a phrase, how many have its rarest unit.
     pub fn pages_with(&self, term: &Term) -> Result<u64> {
         let (list, texts) = term.parts();
         Ok(texts.iter().map(|text| self.pages_with_key(list.key(Name::of(text)))).fold(self.statistics.pages, u64::min))
@@ -181,7 +171,6 @@ impl Snapshot {
         self.segments.iter().filter_map(|view| view.postings.get(key)).map(|postings| postings.count as u64).sum()
     }
 
-    /// Whether a page of exactly this host is indexed, or was until lately.
     pub fn has_host(&self, host: &str) -> bool {
         self.segments.iter().any(|view| view.forward.columns.hosts.all().iter().any(|each| **each == *host))
     }
@@ -212,17 +201,5 @@ impl Snapshot {
             let doc = view.forward.find(key).filter(|&doc| view.living.contains(doc))?;
             Some(Candidate { page: view.forward.columns.page(doc), segment, doc })
         })
-    }
-}
-
-impl Term {
-    pub(super) fn parts(&self) -> (List, &[String]) {
-        match self {
-            Self::Unit(text) => (List::Units, std::slice::from_ref(text)),
-            Self::Word(text) => (List::Words, std::slice::from_ref(text)),
-            Self::Title(text) => (List::TitleTerms, std::slice::from_ref(text)),
-            Self::Anchor(text) => (List::AnchorTerms, std::slice::from_ref(text)),
-            Self::Phrase(units) => (List::Units, units),
-        }
     }
 }

@@ -10,12 +10,8 @@ use tantivy::DocId;
 
 use super::doc_set::{DocSet, GROUP, lanes};
 use super::snapshot::SegmentView;
-use crate::terms::{Grade, List, Name, TermKey};
+use crate::terms::{Grade, LENGTH_EFFECT, List, Name, SATURATION, TermKey};
 use crate::{Probe, Retrieval};
-
-/// BM25's usual constants. The rough score only has to put the right pages among the candidates.
-const SATURATION: f32 = 1.2;
-const LENGTH_EFFECT: f32 = 0.6;
 
 /// A full match has this bit, above its score.
 pub const FULL: i32 = 1 << 16;

@@ -5,10 +5,10 @@ use std::sync::LazyLock;
 use levenshtein_automata::{Distance, LevenshteinAutomatonBuilder, SINK_STATE};
 
 use super::postings::join_shelves;
-use super::snapshot::{Candidate, Snapshot};
-use crate::Result;
+use super::snapshot::Snapshot;
 use crate::entry::title_tag;
 use crate::terms::Shelf;
+use crate::{Candidate, Result};
 
 /// Of the titles with one start, this many are taken from each segment, and at most that many looked at.
 const MOST_TITLES: usize = 100;
@@ -18,7 +18,6 @@ static ONE_EDIT: LazyLock<LevenshteinAutomatonBuilder> = LazyLock::new(|| Levens
 static TWO_EDITS: LazyLock<LevenshteinAutomatonBuilder> = LazyLock::new(|| LevenshteinAutomatonBuilder::new(2, true));
 
 impl Snapshot {
-    /// The units within one edit of `unit`, or two, each with the number of its pages.
     pub fn units_near(&self, unit: &str, allows_two_edits: bool) -> Result<Vec<(String, u64)>> {
         let automaton = if allows_two_edits { &TWO_EDITS } else { &ONE_EDIT }.build_dfa(unit);
         let mut found = Vec::new();
@@ -40,7 +39,6 @@ impl Snapshot {
         Ok(joined(found))
     }
 
-    /// The ideographs and Chinese words that are written in these common `characters` alone, each with the number of its pages.
     pub fn words_written_in(&self, in_titles: bool, characters: &[char]) -> Result<Vec<(String, u64)>> {
         let (which, mut found) = (if in_titles { Shelf::ChineseOfTitles } else { Shelf::Chinese }, Vec::new());
         // Common ideographs are three bytes each.
@@ -74,7 +72,6 @@ impl Snapshot {
         self.segments.iter().any(|view| view.postings.shelf(Shelf::Chinese).opening(character).is_some())
     }
 
-    /// A public page for each title that starts so, on `site` or below it if one is named.
     pub fn titles_starting(&self, start: &str, site: Option<&str>) -> Result<Vec<Candidate>> {
         let (tag, mut found) = (title_tag(start), Vec::new());
         let is_within =

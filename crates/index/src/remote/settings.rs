@@ -38,6 +38,12 @@ pub struct Address {
     pub login: Option<(String, String)>,
 }
 
+impl Address {
+    pub fn is_secure(&self) -> bool {
+        self.base.starts_with("https:")
+    }
+}
+
 impl RemoteSettings {
     /// The nodes, and the name of the index. No error quotes a URL, which may hold a password.
     pub(super) fn addresses(&self) -> Result<(Vec<Address>, String)> {
@@ -46,8 +52,7 @@ impl RemoteSettings {
         for (number, url) in (1..).zip(urls) {
             let (mut node, name) = address(url).map_err(|what| Error::Settings(format!("URL {number} {what}")))?;
             // A login that is written once holds for the further nodes, but never goes from HTTPS to HTTP.
-            let is_secure = |node: &Address| node.base.starts_with("https:");
-            let first = nodes.first().filter(|first| is_secure(&node) || !is_secure(first));
+            let first = nodes.first().filter(|first| node.is_secure() || !first.is_secure());
             node.login = node.login.or_else(|| first?.login.clone());
             nodes.push(node);
             names.push(name);

@@ -211,21 +211,26 @@ impl<'a> Plan<'a> {
     fn weigh(&mut self, snapshot: &Snapshot) -> Result<()> {
         // A score must not tell how many hidden pages have a word.
         let in_sight = &self.sight.condition;
-        let pages_with = |term: &Term| match in_sight {
-            Some(in_sight) => snapshot.count(Condition::All(vec![Condition::Has(term.clone()), in_sight.clone()])),
-            None => snapshot.pages_with(term),
-        };
+        let having =
+            |term: &Term| Condition::All([Condition::Has(term.clone())].into_iter().chain(in_sight.clone()).collect());
+        let pages_with =
+            |term: &Term| if in_sight.is_some() { snapshot.count(having(term)) } else { snapshot.pages_with(term) };
+        let is_counted = |word: &Word| matches!(word.term, Term::Word(_)) && word.units.len() > 1;
+        let of_slots = self.slots.iter().filter(|slot| slot.is_sought).map(|slot| &slot.term);
+        let of_words = self.words.iter().filter(|word| !word.is_stop_word && is_counted(word)).map(|word| &word.term);
+        snapshot.foresee(of_slots.chain(of_words).map(having))?;
         let all = self.statistics.pages as f32;
-        let rarity = |pages: u64| (1.0 + (all - pages as f32 + 0.5) / (pages as f32 + 0.5)).ln();
+        let rarity = |pages: u64| (1.0 + ((all - pages as f32).max(0.0) + 0.5) / (pages as f32 + 0.5)).ln();
         for slot in self.slots.iter_mut().filter(|slot| slot.is_sought) {
             slot.pages = pages_with(&slot.term)?;
             slot.rarity = rarity(slot.pages);
         }
         for word in self.words.iter_mut().filter(|word| !word.is_stop_word) {
             let slots = || self.units[word.units.clone()].iter().map(|unit| &self.slots[unit.slot]);
-            word.pages = match word.term {
-                Term::Word(_) if word.units.len() > 1 => pages_with(&word.term)?,
-                _ => slots().map(|slot| slot.pages).min().unwrap_or(0),
+            word.pages = if is_counted(word) {
+                pages_with(&word.term)?
+            } else {
+                slots().map(|slot| slot.pages).min().unwrap_or(0)
             };
             // The segmenter sometimes glues common characters into a word that no page has. That makes it no rarer.
             word.rarity = rarity(word.pages).min(slots().map(|slot| slot.rarity).sum());

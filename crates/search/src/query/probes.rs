@@ -43,8 +43,16 @@ pub enum Reach {
 impl Plan<'_> {
     /// How many of the pages that this query may show meet `condition`.
     pub fn pages_meeting(&self, condition: Condition, snapshot: &Snapshot) -> crate::Result<u64> {
-        let condition = Condition::All([condition].into_iter().chain(self.condition.clone()).collect());
-        Ok(snapshot.count(condition)?)
+        Ok(snapshot.count(self.narrowed(condition))?)
+    }
+
+    /// Announces calls of [`Self::pages_meeting`].
+    pub fn foresee(&self, conditions: impl Iterator<Item = Condition>, snapshot: &Snapshot) -> crate::Result<()> {
+        Ok(snapshot.foresee(conditions.map(|condition| self.narrowed(condition)))?)
+    }
+
+    fn narrowed(&self, condition: Condition) -> Condition {
+        Condition::All([condition].into_iter().chain(self.condition.clone()).collect())
     }
 
     pub fn retrieval(&self, reach: Reach, order: Order, limit: usize, anchor_limit: usize) -> Retrieval {

@@ -40,13 +40,16 @@ pub fn from_pinyin(query: &str, plan: &Plan, snapshot: &Snapshot) -> Result<Opti
 
 fn read(letters: &str, may_be_initials: bool, plan: &Plan, snapshot: &Snapshot) -> Result<Option<String>> {
     let is_met = |condition| Result::Ok(plan.pages_meeting(condition, snapshot)? > 0);
-    let units = |text: &str| text.chars().map(String::from).collect();
+    let first_met = |writings: &[Vec<String>], having: fn(Vec<String>) -> Condition| {
+        let condition = |words: &Vec<String>| having(words.concat().chars().map(String::from).collect());
+        plan.foresee(writings.iter().map(condition), snapshot)?;
+        let met = |words| is_met(condition(words)).map(|is_met| is_met.then(|| words.concat())).transpose();
+        writings.iter().find_map(met).transpose()
+    };
     let in_full =
         Pinyin::in_full(letters).map(|pinyin| writings(&pinyin, plan, snapshot)).transpose()?.unwrap_or_default();
-    for words in &in_full {
-        if is_met(Condition::Has(Term::Phrase(units(&words.concat()))))? {
-            return Ok(Some(words.concat()));
-        }
+    if let Some(text) = first_met(&in_full, |units| Condition::Has(Term::Phrase(units)))? {
+        return Ok(Some(text));
     }
     // Whole words need not stand together. Lone characters would make Chinese of any syllables.
     if let Some(words) = in_full.first() {
@@ -58,12 +61,8 @@ fn read(letters: &str, may_be_initials: bool, plan: &Plan, snapshot: &Snapshot) 
     }
     // Any few letters are the initials of something in a large collection, so these must be in a title.
     let initials = Pinyin::initials(letters).filter(|_| may_be_initials && letters.len() <= MOST_INITIALS);
-    for words in initials.map(|pinyin| writings(&pinyin, plan, snapshot)).transpose()?.unwrap_or_default() {
-        if is_met(Condition::InTitle(units(&words.concat())))? {
-            return Ok(Some(words.concat()));
-        }
-    }
-    Ok(None)
+    let by_initials = initials.map(|pinyin| writings(&pinyin, plan, snapshot)).transpose()?.unwrap_or_default();
+    first_met(&by_initials, Condition::InTitle)
 }
 
 /// A way to write the letters up to some place: its last word, after another writing.

@@ -72,9 +72,11 @@ fn english(typed: &str, plan: &Plan, snapshot: &Snapshot) -> Result<Option<(Stri
         return Ok(None);
     }
     for allows_two_edits in [false, true].into_iter().take(1 + usize::from(typed.len() >= LONG_ENGLISH)) {
-        let mut best = None;
-        for (word, _) in snapshot.units_near(typed, allows_two_edits)? {
-            let pages = plan.pages_meeting(Condition::Has(Term::Unit(word.clone())), snapshot)?;
+        let (mut best, near) = (None, snapshot.units_near(typed, allows_two_edits)?);
+        let having = |word: &String| Condition::Has(Term::Unit(word.clone()));
+        plan.foresee(near.iter().map(|(word, _)| having(word)), snapshot)?;
+        for (word, _) in near {
+            let pages = plan.pages_meeting(having(&word), snapshot)?;
             // People seldom miss the first letter.
             best = best.max((pages > 0).then(|| (word.bytes().next() == typed.bytes().next(), pages, word)));
         }
@@ -88,9 +90,6 @@ fn english(typed: &str, plan: &Plan, snapshot: &Snapshot) -> Result<Option<(Stri
 
 fn chinese(run: &str, plan: &Plan, likely: &[Candidate], snapshot: &Snapshot) -> Result<Option<(Slip, Confidence)>> {
     let typed: Vec<_> = run.chars().collect();
-    let pages_with = |run: &[char]| {
-        plan.pages_meeting(Condition::Has(Term::Phrase(run.iter().map(char::to_string).collect())), snapshot)
-    };
     if !(2..=LONGEST_RUN).contains(&typed.len()) || !typed.iter().all(|&character| is_han(character)) {
         return Ok(None);
     }
@@ -103,7 +102,7 @@ fn chinese(run: &str, plan: &Plan, likely: &[Candidate], snapshot: &Snapshot) ->
     let strays = strays(run, plan);
     let slip = match slips.into_iter().rev().max_by_key(|slip| (slip.agreeing.len(), slip.likeness)) {
         Some(slip) => Some(slip),
-        None if strays.len() <= MOST_STRAYS => by_dictionary(&typed, &strays, snapshot, &pages_with)?,
+        None if strays.len() <= MOST_STRAYS => by_dictionary(&typed, &strays, plan, snapshot)?,
         None => None,
     };
     let Some(slip) = slip else { return Ok(None) };
@@ -112,7 +111,11 @@ fn chinese(run: &str, plan: &Plan, likely: &[Candidate], snapshot: &Snapshot) ->
         _ if strays.contains(&slip.at) => Confidence::Certain,
         _ => Confidence::Likely,
     };
-    Ok((pages_with(&typed[slip.agreeing.clone()])? == 0).then_some((slip, confidence)))
+    Ok((plan.pages_meeting(having(&typed[slip.agreeing.clone()]), snapshot)? == 0).then_some((slip, confidence)))
+}
+
+fn having(run: &[char]) -> Condition {
+    Condition::Has(Term::Phrase(run.iter().map(char::to_string).collect()))
 }
 
 /// The places of the characters that are part of no known word.
@@ -178,15 +181,10 @@ fn align(typed: &[char], record: &Record, slips: &mut Vec<Slip>) -> bool {
 }
 
 /// Tries each stray character's homophones, for a dictionary word that pages have.
-fn by_dictionary(
-    typed: &[char],
-    strays: &[usize],
-    snapshot: &Snapshot,
-    pages_with: &dyn Fn(&[char]) -> Result<u64>,
-) -> Result<Option<Slip>> {
-    let (mut best, mut changed, mut word) = (None, typed.to_vec(), String::new());
+fn by_dictionary(typed: &[char], strays: &[usize], plan: &Plan, snapshot: &Snapshot) -> Result<Option<Slip>> {
+    let (mut trials, mut changed, mut word) = (Vec::new(), typed.to_vec(), String::new());
     for &at in strays {
-        for &meant in homophones(typed[at]).iter().filter(|&&meant| snapshot.has_ideograph(meant)) {
+        for &meant in homophones(typed[at]).iter().filter(|&&meant| snapshot.may_have_ideograph(meant)) {
             changed[at] = meant;
             let starts = (at + 1).saturating_sub(LONGEST_WORD)..=at;
             for (start, end) in starts.flat_map(|start| {
@@ -200,11 +198,16 @@ fn by_dictionary(
                 // Two characters within a longer run prove little without their neighbours.
                 let margin = if end - start < TELLING_CHINESE { 2 } else { 0 };
                 let (start, end) = (start.saturating_sub(margin), typed.len().min(end + margin));
-                let pages = pages_with(&changed[start..end])?;
-                best = best.max((pages > 0).then_some((end - start, pages, at, meant, start)));
+                trials.push((having(&changed[start..end]), start..end, at, meant));
             }
         }
         changed[at] = typed[at];
+    }
+    plan.foresee(trials.iter().map(|(condition, ..)| condition.clone()), snapshot)?;
+    let mut best = None;
+    for (condition, run, at, meant) in trials {
+        let pages = plan.pages_meeting(condition, snapshot)?;
+        best = best.max((pages > 0).then_some((run.len(), pages, at, meant, run.start)));
     }
     Ok(best.map(|(length, _, at, meant, start)| Slip {
         at,

@@ -1,10 +1,11 @@
-//! A small index in a temporary folder.
+//! A small index in a temporary folder, or in OpenSearch if `SOULUO_TEST_INDEX` names a server.
 
 use std::sync::Arc;
 
-use souluo_index::{Entry, Index, PageText, Snapshot, Writer};
+use souluo_index::{Entry, Index, PageText, RemoteSettings, Snapshot, Writer};
 use souluo_model::{Anchor, Field, Format, MarkedText, PageUrl, Published, Standing, Standings, Timestamp};
 use souluo_search::{Request, Results, Searcher};
+use souluo_testkit::TestIndex;
 use souluo_text::Analyzer;
 
 #[derive(Clone, Default)]
@@ -32,7 +33,7 @@ fn url(name: &str) -> PageUrl {
 
 pub struct Collection {
     pub searcher: Searcher,
-    _folder: tempfile::TempDir,
+    _place: (tempfile::TempDir, Option<TestIndex>),
 }
 
 impl Collection {
@@ -41,8 +42,10 @@ impl Collection {
     }
 
     pub fn in_segments(pages: impl IntoIterator<Item = Page>, pages_per_segment: usize) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        let generation = Index::in_folder(folder.path()).create().unwrap();
+        let (folder, remote) = (tempfile::tempdir().unwrap(), TestIndex::fresh());
+        let settings = |remote: &TestIndex| RemoteSettings { urls: remote.url.clone(), ..RemoteSettings::default() };
+        let index = remote.as_ref().map(|remote| Index::remote(&settings(remote)).unwrap());
+        let generation = index.unwrap_or_else(|| Index::in_folder(folder.path())).create().unwrap();
         let (mut writer, mut analyzer, mut standings) =
             (Writer::open(&generation).unwrap(), Analyzer::default(), Vec::new());
         for (number, page) in (1..).zip(pages) {
@@ -85,7 +88,7 @@ impl Collection {
         writer.commit(1).unwrap();
         writer.close().unwrap();
         let snapshot = Snapshot::open(&generation, Arc::new(Standings::new(standings)), None).unwrap();
-        Self { searcher: Searcher::new(snapshot, Arc::default(), 10), _folder: folder }
+        Self { searcher: Searcher::new(snapshot, Arc::default(), 10), _place: (folder, remote) }
     }
 
     pub fn search(&self, query: &str) -> Results {

@@ -20,9 +20,15 @@ const ALLOWED: &[(&str, &[&str])] = &[
     ("souluo", &["model", "text", "audit", "crawl", "search", "engine", "web"]),
 ];
 const WITHOUT_IO: &[&str] = &["model", "text", "extract", "signals", "audit", "documents", "search"];
-/// Libraries that one crate alone may know.
-const CONFINED: &[(&str, &str)] =
-    &[("rusqlite", "store"), ("tantivy", "index"), ("reqwest", "crawl"), ("axum", "web"), ("anyhow", "souluo")];
+/// Libraries that these crates alone may know.
+const CONFINED: &[(&str, &str)] = &[
+    ("rusqlite", "store"),
+    ("tantivy", "index"),
+    ("reqwest", "crawl"),
+    ("reqwest", "index"),
+    ("axum", "web"),
+    ("anyhow", "souluo"),
+];
 
 fn crates() -> impl Iterator<Item = (String, PathBuf)> {
     let folders = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()).unwrap();
@@ -48,10 +54,9 @@ fn dependencies_point_one_way() {
                 let comes_earlier = ALLOWED[..place].iter().any(|(each, _)| *each == ours);
                 assert!(ALLOWED[place].1.contains(&ours) && comes_earlier, "{name} must not use {ours}");
             }
-            assert!(
-                CONFINED.iter().all(|(library, owner)| library != dependency || *owner == name),
-                "{name} must not use {dependency}"
-            );
+            let owners: Vec<_> = CONFINED.iter().filter(|(library, _)| library == dependency).collect();
+            let is_allowed = owners.is_empty() || owners.iter().any(|(_, owner)| *owner == name);
+            assert!(is_allowed, "{name} must not use {dependency}");
         }
     }
 }

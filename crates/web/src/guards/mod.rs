@@ -38,6 +38,12 @@ pub async fn strip_base_path(State(app): State<Arc<App>>, mut request: Request) 
     request
 }
 
+/// In a cluster any handler may wait for the network. Its thread's other connections then move to another thread.
+pub async fn allow_blocking(request: Request, next: Next) -> Response {
+    let mut answer = std::pin::pin!(next.run(request));
+    std::future::poll_fn(|context| tokio::task::block_in_place(|| answer.as_mut().poll(context))).await
+}
+
 pub async fn admit(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
     let (mut parts, body) = request.into_parts();
     let path = parts.uri.path();

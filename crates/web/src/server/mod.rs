@@ -24,6 +24,8 @@ const POLL: Duration = Duration::from_millis(200);
 const GRACE: Duration = Duration::from_secs(2);
 /// Connections that the system holds until they are accepted. With the usual 128, a burst waits seconds for a retry.
 const BACKLOG: u32 = 4096;
+/// In a cluster, each request under way has a thread, which mostly waits for the network.
+const CLUSTER_THREADS: usize = 256;
 
 pub struct Server {
     listener: TcpListener,
@@ -47,7 +49,7 @@ impl Server {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .worker_threads(cores.max(2))
-            .max_blocking_threads(2 * cores)
+            .max_blocking_threads(if app.library.is_cluster() { CLUSTER_THREADS } else { 2 * cores })
             .enable_all()
             .build()?;
         let socket = TcpSocket::from_std_stream(TcpStream::from(OwnedFd::from(self.listener)));

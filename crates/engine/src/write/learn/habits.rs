@@ -26,6 +26,8 @@ const LEAST_PAGES: u64 = 2;
 /// How much text new words are sought in, and how much of that one page may give.
 const SAMPLE_UNITS: usize = 400_000;
 const SAMPLE_UNITS_PER_PAGE: usize = 2000;
+const SAMPLE_PAGES: usize = 20_000;
+const PAGES_AT_A_TIME: usize = 100;
 
 impl Writer {
     /// Reads the published index. Only a full run seeks words in the pages. Returns the number of new words.
@@ -121,18 +123,18 @@ fn is_new_word(query: &str, snapshot: &Snapshot) -> Result<bool> {
 }
 
 fn words_of_pages(snapshot: &Snapshot) -> Result<Vec<String>> {
-    let mut pages = Vec::new();
-    snapshot.each_meeting(&Condition::public(), |candidate| pages.push(candidate))?;
-    // Ids are hashes, so this is a random sample that stays the same from one time to the next.
-    pages.sort_unstable_by_key(|candidate| candidate.page);
     let (mut finder, mut sampled) = (WordFinder::default(), 0);
-    for candidate in pages {
-        let record = snapshot.record(candidate)?;
-        let units = record.content_start..record.units().min(record.content_start + SAMPLE_UNITS_PER_PAGE);
-        sampled += units.clone().filter(|&at| record.ideograph(at).is_some()).count().max(units.len() / 10);
-        finder.add_page(units.map(|at| (record.ideograph(at), record.gap(at))));
-        if sampled > SAMPLE_UNITS {
-            break;
+    for pages in snapshot.sample(&Condition::public(), SAMPLE_PAGES)?.chunks(PAGES_AT_A_TIME) {
+        let (snapshot, mut pages) = (snapshot.visit(), pages.to_vec());
+        snapshot.prefetch(&mut pages)?;
+        for candidate in pages {
+            let record = snapshot.record(candidate)?;
+            let units = record.content_start..record.units().min(record.content_start + SAMPLE_UNITS_PER_PAGE);
+            sampled += units.clone().filter(|&at| record.ideograph(at).is_some()).count().max(units.len() / 10);
+            finder.add_page(units.map(|at| (record.ideograph(at), record.gap(at))));
+            if sampled > SAMPLE_UNITS {
+                return Ok(finder.words());
+            }
         }
     }
     Ok(finder.words())

@@ -21,7 +21,7 @@ use tantivy::{
     DocId, PluginMergeContext, PluginWriter, PluginWriterContext, Segment, SegmentPlugin, SegmentReader, TantivyError,
 };
 
-use super::writer::Queued;
+use crate::writer::Queued;
 
 const EXTENSION: &str = "postings";
 
@@ -70,7 +70,7 @@ impl SegmentPlugin for PostingsPlugin {
 impl PluginWriter for Inverter {
     fn add_document(&mut self, _: DocId, document: &dyn ErasedDocument, _: &Schema) -> tantivy::Result<()> {
         let queued: &Queued = document.as_any().downcast_ref().ok_or_else(damaged)?;
-        Ok(self.add(&queued.entry.terms, queued.weight)?)
+        Ok(self.add(&queued.entry.terms, queued.weight())?)
     }
 
     fn serialize(self: Box<Self>, segment: &Segment, _: Option<&DocIdMapping>) -> tantivy::Result<()> {
