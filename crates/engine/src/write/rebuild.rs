@@ -29,6 +29,16 @@ pub(super) fn unless_unreadable<T>(index: &Index, opened: souluo_index::Result<O
 impl Writer {
     /// Opens the index. One that is missing, unreadable or of another format is built anew.
     pub(super) fn catch_up(&mut self, control: &Control) -> Result<()> {
+        // A process that lacks the setting of the cluster's catalog would replace the cluster's index with an empty one.
+        if self.index.is_remote()
+            && self.committed == 0
+            && self.index.current()?.map(|generation| generation.revision()).transpose()? > Some(0)
+        {
+            let advice = "name that catalog too, or another index, or delete this one in OpenSearch";
+            return Err(Error::Refused(format!(
+                "the index was built from another catalog than this empty one: {advice}"
+            )));
+        }
         let open = || {
             let Some(generation) = self.index.current()? else { return Ok(None) };
             // An index ahead of the catalog belongs to another catalog, as after restoring a backup.

@@ -6,14 +6,14 @@ use souluo_model::{Standing, Standings};
 use tantivy::index::SegmentId;
 use tantivy::{DocId, Opstamp, ReloadPolicy, SegmentReader};
 
+use super::Generation;
 use super::doc_set::{DocSet, GROUP};
 use super::forward::ForwardFile;
 use super::postings::{self, PostingsFile};
 use super::tally::Worths;
 use crate::entry::PRIVATE_TAG;
-use crate::front::Either;
 use crate::terms::{Grade, List, Name, TermKey};
-use crate::{Error, Generation, Key, Record, Result, Statistics, Term};
+use crate::{Candidate, Error, Key, Record, Result, Statistics, Term};
 
 #[derive(Clone)]
 pub struct Snapshot {

@@ -18,7 +18,9 @@ use crate::{Candidate, Candidates, Order, Probe, Result, Retrieval, Tallies};
 const SPARE: usize = 150;
 /// With the conditions of the longest query, this stays below OpenSearch's 1024 clauses.
 const MOST_PROBES: usize = 300;
-/// All three together stay below its 65,535 buckets.
+/// OpenSearch refuses a negative weight, even -0.
+const LEAST_WEIGHT: f32 = 1e-6;
+/// Together these stay below its 65,535 buckets.
 const MOST_NAMES: usize = 1000;
 const MOST_DAYS: usize = 30_000;
 /// A retrieval without words may be asking which sites there are.
@@ -40,7 +42,7 @@ impl<'a> Sought<'a> {
     }
 
     fn clauses(&self, is_wanted: impl Fn(&Probe) -> bool) -> Vec<Value> {
-        let clause = |probe: &&Probe| run(probe.term.parts().0, probe.term.parts().1, probe.weight.max(0.0));
+        let clause = |probe: &&Probe| run(probe.term.parts().0, probe.term.parts().1, probe.weight.max(LEAST_WEIGHT));
         self.probes.iter().filter(|probe| is_wanted(probe)).map(clause).collect()
     }
 
@@ -148,7 +150,7 @@ fn drop_repeats(pages: &mut Vec<Candidate>) {
 fn anchors_search(retrieval: &Retrieval) -> Option<Value> {
     let sought = Some(Sought::new(retrieval, true)).filter(|sought| !sought.probes.is_empty())?;
     let lead = sought.probes.iter().map(|probe| probe.weight).sum::<f32>() + retrieval.authority_weight;
-    let full = json!({"constant_score": {"filter": all_of(sought.coverage()), "boost": lead.max(0.0)}});
+    let full = json!({"constant_score": {"filter": all_of(sought.coverage()), "boost": lead.max(LEAST_WEIGHT)}});
     let query = json!({"bool": {"must": sought.scoring(Vec::new(), 1), "should": full}});
     Some(listing(query, &[json!("_score")], retrieval.anchor_limit + SPARE))
 }

@@ -41,9 +41,11 @@ pub fn record_cache() -> RecordCache {
     Cache::with_weighter(20_000, CACHE_BYTES, ByBytes)
 }
 
+type Row<T> = Box<[OnceLock<T>]>;
+
 /// A list that grows while its items are borrowed. Each row is twice as long as the one before.
 pub struct Store<T> {
-    rows: Box<[OnceLock<Box<[OnceLock<T>]>>; 32]>,
+    rows: Box<[OnceLock<Row<T>>; 32]>,
     length: AtomicUsize,
 }
 

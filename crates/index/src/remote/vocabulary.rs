@@ -18,6 +18,7 @@ const MOST_WORDS: usize = 20_000;
 const SAMPLE: usize = 10_000;
 
 impl Snapshot {
+    /// Lucene allows two edits only after the first letter.
     pub fn units_near(&self, unit: &str, allows_two_edits: bool) -> Result<Vec<(String, u64)>> {
         let near = json!({
             "field": field_of_shelf(Shelf::Letters),

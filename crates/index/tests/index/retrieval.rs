@@ -146,7 +146,9 @@ fn a_long_run_weighs_no_more_than_its_probe() {
 #[test]
 fn terms_are_found_by_spelling_characters_and_start() {
     let (_place, snapshot) = campus();
-    for (typed, allows_two_edits, count) in [("ilbrary", false, 1), ("xibrari", false, 0), ("xibrari", true, 1)] {
+    for (typed, allows_two_edits, count) in
+        [("ilbrary", false, 1), ("xibrary", false, 1), ("lebrari", false, 0), ("lebrari", true, 1)]
+    {
         assert_eq!(snapshot.units_near(typed, allows_two_edits).unwrap().len(), count, "{typed}");
     }
     let written = |in_titles| snapshot.words_written_in(in_titles, &['书', '图', '馆']).unwrap();

@@ -19,6 +19,7 @@ mod limits;
 mod manners;
 mod mcp;
 mod mirrors;
+mod opensearch;
 mod overload;
 mod protocols;
 mod publishing;
