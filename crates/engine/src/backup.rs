@@ -13,6 +13,7 @@ use souluo_store::{Archive, DataFolder, Error::Io, UNFINISHED_BACKUP};
 
 use crate::failpoint::failpoint;
 use crate::read::bytes_in;
+use crate::recovery::explained;
 use crate::{Control, Engine, Error, Problems, Progress, Result};
 
 /// How often compaction may take a file away from under the copy.
@@ -39,6 +40,9 @@ fn cannot(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Error 
 impl Engine {
     /// `target` must be new or empty. A backup that fails leaves it empty.
     pub fn backup(&self, target: &Path, control: &Control) -> Result<BackupReport> {
+        // Opening a database takes some room beside it.
+        let opened = self.folder.catalog().and_then(|catalog| Ok((catalog, self.folder.activity()?)));
+        let _kept_open = opened.map_err(|error| explained(error.into(), self.folder.path()))?;
         let target = claim(self.folder.path(), target)?;
         let backup = Backup { source: &self.folder, target: &target, control };
         backup.make().inspect_err(|_| drop(empty(&target)))

@@ -21,6 +21,11 @@ pub enum Progress<'a> {
     },
     Learning,
     Compacting,
+    Checking {
+        pages: u64,
+    },
+    /// A damaged index has been replaced under a server.
+    Mended,
     Copying {
         bytes: u64,
     },

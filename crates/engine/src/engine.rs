@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use souluo_crawl::{Network, Seed, SiteSettings};
-use souluo_index::Index;
+use souluo_index::{Index, Soundness};
 use souluo_store::DataFolder;
 
 use crate::crawling::{Crawler, Until};
@@ -12,11 +12,14 @@ use crate::jobs::{Job, Turn};
 use crate::write::Writer;
 use crate::{
     Change, Changed, CompactReport, Control, CrawlOrder, CrawlReport, Error, ImportOrder, ImportReport, LearnReport,
-    Library, RebuildReport, Result, Settings, jobs,
+    Library, Progress, RebuildReport, Repair, RepairReport, Result, Settings, jobs,
 };
 
 /// How long `start` waits for another writer, such as a search that is repairing the index, to finish.
 const WAIT_FOR_WRITER: Duration = Duration::from_secs(3);
+
+/// Of the index, whose checksums a command that only reads has time for: a few milliseconds.
+const READER_CHECKS_BYTES: u64 = 8 << 20;
 
 /// Searches go first, and a crawl still gets a tenth of a busy core.
 const CRAWL_NICENESS: i32 = 10;
@@ -55,14 +58,28 @@ impl Engine {
         self.index.is_remote()
     }
 
-    /// The folder, for reading. If a crash left the index behind and nobody is writing, it catches up first.
+    /// The folder, for reading. If the index is behind or damaged and nobody is writing, that is put right first.
     pub fn library(&self, control: &Control) -> Result<Library> {
-        if Writer::is_index_behind(&self.folder, &self.index)?
+        let soundness = self.index.inspector().look(|bytes| bytes < READER_CHECKS_BYTES);
+        let is_damaged = matches!(soundness, Soundness::Damaged(_) | Soundness::CutShort(_));
+        if (is_damaged || Writer::is_index_behind(&self.folder, &self.index)?)
             && let Ok(Some(lock)) = self.folder.try_lock()
         {
-            Writer::open(&self.folder, &self.index, lock, control)?.close()?;
+            let caught_up = Writer::open(&self.folder, &self.index, lock, control).and_then(Writer::close);
+            match caught_up.map_err(|error| Self::explain(self.folder.path(), error)) {
+                Err(error @ Error::DiskFull(_)) if soundness == Soundness::Sound => {
+                    control.report(Progress::Warning(&format!("{error}. Results may lack the latest changes.")));
+                }
+                other => other?,
+            }
         }
-        Library::open(self)
+        match Library::open(self) {
+            Err(Error::Index(_) | Error::Panicked) if !self.index.is_remote() => {
+                control.report(Progress::Warning("the index is damaged: it cannot be opened; rebuilding it"));
+                self.mend_index(control).and_then(|()| Library::open(self))
+            }
+            other => other,
+        }
     }
 
     /// An analyser with the operator's words and the learnt ones. The folder need not exist.
@@ -133,6 +150,19 @@ impl Engine {
         self.write(Job::Reindex, control, |writer| {
             writer.take_rebuild_report().map_or_else(|| writer.reindex(control), Ok)
         })
+    }
+
+    /// Does what [`Self::check`] has proposed.
+    pub fn repair(&self, repair: Repair, control: &Control) -> Result<RepairReport> {
+        self.write(Job::Repair(repair.clone()), control, |writer| {
+            let is_rebuilt = writer.take_rebuild_report().is_some();
+            let report = writer.repair(&Repair { index: repair.index && !is_rebuilt, ..repair }, control)?;
+            Ok(RepairReport { has_rebuilt_index: report.has_rebuilt_index || is_rebuilt, ..report })
+        })
+    }
+
+    pub(crate) fn mend_index(&self, control: &Control) -> Result<()> {
+        self.write(Job::MendIndex, control, |writer| writer.mend_index(control))
     }
 
     /// Makes a site that a visitor proposed a seed.

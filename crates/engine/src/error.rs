@@ -25,6 +25,10 @@ pub enum Error {
     Busy(PathBuf),
     #[error("the disk of {} is full: nothing stored is lost, but no more can be stored until there is room", .0.display())]
     DiskFull(PathBuf),
+    #[error("the index is damaged and is being rebuilt; try again shortly")]
+    IndexWithdrawn,
+    #[error("the index cannot be read: `souluo check` tells whether it is damaged; if not, this is a bug in Souluo")]
+    Panicked,
     /// The running writer did the job, and reported this.
     #[error("{0}")]
     HandedOver(String),

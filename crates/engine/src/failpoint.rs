@@ -8,7 +8,6 @@
 //! | `crash` | Ends the process as SIGKILL does |
 //! | `fail`, `fail-once` | Returns the error of a full disk: from then on, or there alone |
 //! | `wait` | Stays until the file changes |
-//! | `note` | Nothing |
 //!
 //! Each action is noted on standard error, as `failpoint NAME`.
 
@@ -50,7 +49,6 @@ pub fn failpoint(name: &str) -> crate::Result<()> {
                 std::thread::sleep(std::time::Duration::from_millis(10));
             }
         }
-        "note" => {}
         _ => panic!("a failpoint has no action `{action}`"),
     }
     Ok(())

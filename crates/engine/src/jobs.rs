@@ -19,6 +19,8 @@ pub enum Job {
     Learn { is_full: bool },
     Compact,
     Reindex,
+    Repair(crate::Repair),
+    MendIndex,
     Change(Change),
 }
 
@@ -38,7 +40,10 @@ pub fn take_turn<T: DeserializeOwned>(engine: &Engine, job: &Job, control: &Cont
     if let Some(lock) = folder.try_lock()? {
         return Ok(Turn::Ours(Box::new(Writer::open(folder, index, lock, control)?)));
     }
-    control.report(Progress::HandedOver);
+    // Nobody has asked for that one, and the writer may be this very process.
+    if !matches!(job, Job::MendIndex) {
+        control.report(Progress::HandedOver);
+    }
     let activity = folder.activity()?;
     let request = serde_json::to_string(job).map_err(|error| Error::HandedOver(error.to_string()))?;
     let mut id = activity.send_job(&request, Timestamp::now())?;

@@ -33,6 +33,7 @@ mod audit;
 mod backends;
 mod backup;
 mod change;
+mod check;
 mod control;
 mod crawling;
 mod engine;
@@ -55,6 +56,7 @@ pub use audit::AuditOrder;
 pub use backends::Backends;
 pub use backup::BackupReport;
 pub use change::{Change, Changed};
+pub use check::CheckReport;
 pub use control::{Control, Progress};
 pub use crawling::{CrawlOrder, CrawlReport};
 pub use engine::Engine;
@@ -70,7 +72,7 @@ pub use souluo_crawl::{Seed, SiteSettings};
 pub use souluo_extract::reading;
 pub use souluo_search::{Hit, Request, Results};
 pub use text_file::as_utf8;
-pub use write::{CompactReport, LearnReport, RebuildReport, run_as_document_parser_if_asked};
+pub use write::{CompactReport, LearnReport, RebuildReport, Repair, RepairReport, run_as_document_parser_if_asked};
 
 /// Compares in a time that does not tell how much of `given` was right.
 pub fn tokens_match(issued: &str, given: &str) -> bool {

@@ -37,6 +37,27 @@ pub fn explained(error: Error, folder: &Path) -> Error {
     error
 }
 
+/// Makes an error of a panic in `work`, which reads the index: damage that no checksum has shown yet may cause one.
+pub fn contained<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or(Err(Error::Panicked))
+}
+
+/// The wait between tries: its last length, and when it ended.
+#[derive(Default)]
+pub struct Pause(Option<(Duration, Instant)>);
+
+impl Pause {
+    /// It lasts while the disk is full, and ends at once when `control` stops.
+    pub fn wait(&mut self, folder: &Path, control: &Control) {
+        let recent = self.0.filter(|(_, ended)| ended.elapsed() < LONGEST_PAUSE);
+        let (length, began) = (recent.map_or(FIRST_PAUSE, |(last, _)| LONGEST_PAUSE.min(2 * last)), Instant::now());
+        while !control.is_stopped() && (began.elapsed() < length || is_disk_full(folder)) {
+            std::thread::sleep(POLL);
+        }
+        self.0 = Some((length, Instant::now()));
+    }
+}
+
 impl Engine {
     /// Runs `crawl` until it ends well. It is given a function to call once its order is durable.
     pub(crate) fn crawl_through_faults(
@@ -46,7 +67,7 @@ impl Engine {
         on_start: &dyn Fn(),
         crawl: impl Fn(&CrawlOrder, &dyn Fn()) -> Result<CrawlReport>,
     ) -> Result<CrawlReport> {
-        let (folder, has_started, mut pause) = (self.folder.path(), Cell::new(false), FIRST_PAUSE);
+        let (folder, has_started, mut pause) = (self.folder.path(), Cell::new(false), Pause::default());
         let start = || {
             if !has_started.replace(true) {
                 on_start();
@@ -54,9 +75,9 @@ impl Engine {
         };
         let mut trouble = None;
         loop {
-            let running_since = Cell::new(None);
+            let has_run = Cell::new(false);
             let on_running = || {
-                running_since.set(Some(Instant::now()));
+                has_run.set(true);
                 if trouble.is_some() {
                     control.report(Progress::Resumed);
                 }
@@ -69,23 +90,18 @@ impl Engine {
                 Err(error) if has_started.get() && error.is_of_storage() && !control.is_stopped() => error,
                 outcome => return outcome,
             };
-            if let Some(since) = running_since.get() {
+            if has_run.get() {
                 (order, trouble) = (CrawlOrder::default(), None);
-                pause = if since.elapsed() > LONGEST_PAUSE { FIRST_PAUSE } else { pause };
             }
             let message = format!("{error}. The crawl has paused, and resumes by itself; search stays up.");
             if !matches!(error, Error::Busy(_)) && trouble.as_ref() != Some(&message) {
                 control.report(Progress::Warning(trouble.insert(message)));
             }
             start();
-            let paused = Instant::now();
-            while paused.elapsed() < pause || is_disk_full(folder) {
-                if control.is_stopped() {
-                    return Ok(CrawlReport { was_interrupted: true, ..CrawlReport::default() });
-                }
-                std::thread::sleep(POLL);
+            pause.wait(folder, control);
+            if control.is_stopped() {
+                return Ok(CrawlReport { was_interrupted: true, ..CrawlReport::default() });
             }
-            pause = LONGEST_PAUSE.min(2 * pause);
         }
     }
 }

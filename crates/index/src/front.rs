@@ -62,6 +62,17 @@ impl Index {
         }))
     }
 
+    pub fn inspector(&self) -> local::Inspector {
+        local::Inspector::new(if let Local(folder) = &self.0 { Some(folder.clone()) } else { None })
+    }
+
+    /// For the one writer of a folder: frees the disk of a rebuild that did not finish.
+    pub fn discard_unfinished(&self) {
+        if let Local(folder) = &self.0 {
+            local::Generation::discard_unfinished(folder);
+        }
+    }
+
     /// Changes with every commit and switch of generation, and costs little.
     pub fn stamp(&self) -> Result<u64> {
         match &self.0 {

@@ -15,6 +15,7 @@ mod writer;
 pub use entry::{Entry, Key, PageText, front_page_share, front_page_term, unnumbered};
 pub use error::{Error, Result};
 pub use front::{Generation, Index};
+pub use local::{Inspector, Soundness};
 pub use record::{Hit, Record, UnitKey, host_of};
 pub use remote::RemoteSettings;
 pub use retrieval::{Candidate, Candidates, Condition, Heading, Order, Probe, Retrieval, Statistics, Tallies, Term};

@@ -77,6 +77,12 @@ pub enum Command {
         #[arg(value_name = "DIR")]
         target: PathBuf,
     },
+    /// Look for damage in the archive, the catalog and the index
+    Check {
+        /// Also rebuild a damaged index, and queue the pages whose records are lost
+        #[arg(long)]
+        repair: bool,
+    },
     /// Show all that is known about a page
     Inspect {
         url: String,

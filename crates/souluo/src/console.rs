@@ -74,6 +74,7 @@ fn show(progress: Progress) {
             ));
         }
         Progress::Resumed => return log("The crawl has resumed."),
+        Progress::Mended => return log("The index has been rebuilt."),
         Progress::Idle => return clear(),
         Progress::HandedOver => return log("Another Souluo is writing to this data folder; handing the work to it."),
         Progress::Warning(warning) => return log(&format!("warning: {warning}")),
@@ -101,6 +102,7 @@ fn show(progress: Progress) {
         Progress::Indexing { pages } => format!("Indexing from the archive: {} pages", HumanCount(pages)),
         Progress::Learning if *IS_TERMINAL => "Learning link rank and duplicates".to_owned(),
         Progress::Copying { bytes } => format!("Copying the archive: {}", indicatif::DecimalBytes(bytes)),
+        Progress::Checking { pages } => format!("Checking the archive: {} pages", HumanCount(pages)),
         Progress::Compacting => "Compacting the archive".to_owned(),
         _ => return,
     };

@@ -75,6 +75,10 @@ const EXAMPLES: &[(&str, &[(&str, &str)])] = &[
     ("reindex", &[("souluo reindex", "Build a new index while the old one serves")]),
     ("compact", &[("souluo compact", "Free all space, and leave nothing of removed pages")]),
     ("backup", &[("souluo backup /backups/souluo-monday", "Make a copy, which opens with --data")]),
+    (
+        "check",
+        &[("souluo check", "Read everything, and change nothing"), ("souluo check --repair", "Mend what it finds")],
+    ),
     ("inspect", &[("souluo inspect https://www.example.edu.cn/news/1.htm", "See why a page is found, or is not")]),
     (
         "remove",

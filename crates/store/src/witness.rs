@@ -28,8 +28,8 @@ impl DataFolder {
         if noted <= Some(catalog.revision()?) {
             return Ok(known);
         }
-        let tail = catalog.archive_tail()?.map_or(0, |(file, _)| file);
-        let newest = self.archive().files()?.into_keys().last();
-        Ok(newest.map(|newest| known.map_or(tail, |known| *known.start())..=newest))
+        let ((tail, length), files) = (catalog.archive_tail()?.unwrap_or_default(), self.archive().files()?);
+        let first = known.map_or(tail + u64::from(files.get(&tail) == Some(&length)), |known| *known.start());
+        Ok(files.into_keys().last().map(|newest| first..=newest))
     }
 }

@@ -1,5 +1,7 @@
 //! A request that cannot be answered: a status, and `{"error": "…"}`.
 
+use std::io::Write;
+
 use axum::Json;
 use axum::extract::rejection::{BytesRejection, QueryRejection};
 use axum::http::StatusCode;
@@ -23,7 +25,8 @@ impl Failure {
 
     /// The cause may name paths on the server, so it goes to the operator alone.
     pub fn internal(cause: &dyn std::fmt::Display) -> Self {
-        eprintln!("error: {cause}");
+        // The log may be on a disk that is full.
+        let _ = writeln!(std::io::stderr(), "error: {cause}");
         Self::new(StatusCode::INTERNAL_SERVER_ERROR, "the search engine has failed; its log says why")
     }
 }
@@ -33,6 +36,7 @@ impl From<Error> for Failure {
         match error {
             Error::Search(souluo_search::Error::Refused(message)) => Self::bad_request(message),
             Error::Refused(_) | Error::LeftOut(_) => Self::bad_request(error),
+            Error::IndexWithdrawn => Self::new(StatusCode::SERVICE_UNAVAILABLE, error),
             Error::NotFound(message) => Self::new(StatusCode::NOT_FOUND, message),
             Error::Conflict(message) | Error::HandedOver(message) => Self::new(StatusCode::CONFLICT, message),
             // Its cause names the cluster's nodes. The server's own polling tells the operator.

@@ -160,6 +160,8 @@ impl Crawler<'_> {
             Ok(Job::Learn { is_full }) => reply(self.learn(is_full)),
             Ok(Job::Compact) => reply(self.compact()),
             Ok(Job::Reindex) => reply(self.writer.reindex(self.control)),
+            Ok(Job::Repair(repair)) => reply(self.writer.repair(&repair, self.control)),
+            Ok(Job::MendIndex) => reply(self.writer.mend_index(self.control)),
             Ok(Job::Change(change)) => reply(self.change(&change, dispatcher)),
             Err(_) => {
                 reply::<()>(Err(Error::HandedOver("the running Souluo is of another version: restart it".to_owned())))

@@ -41,7 +41,10 @@ impl Library {
         control: &Control,
     ) -> Result<RebuildReport> {
         let (folder, archive) = (&self.engine.folder, self.engine.folder.archive());
-        let packed = |member: Vec<u8>| if is_compressed { Ok(member) } else { souluo_store::warc::unpack(&member) };
+        // Unpacked in any case: a damaged record would hide all after it from whoever reads the export.
+        let packed = |member: Vec<u8>| {
+            souluo_store::warc::unpack(&member).map(|record| if is_compressed { member } else { record })
+        };
         if format == ExportFormat::Warc {
             output
                 .write_all(&packed(Encoder::default().preamble(Timestamp::now())).unwrap_or_default())

@@ -3,6 +3,7 @@
 mod export;
 mod files;
 mod inspect;
+mod keeper;
 mod sight;
 mod snapshot;
 mod stats;
@@ -29,7 +30,8 @@ pub(crate) use stats::bytes_in;
 pub use submissions::{Refusal, Submissions};
 pub use usage::Usage;
 
-use crate::{Engine, Result, Settings, rules};
+use crate::recovery::contained;
+use crate::{Engine, Error, Result, Settings, rules};
 
 /// Results up to this place count as seen, and so are revisited more often.
 const TOP_RESULTS: usize = 30;
@@ -55,6 +57,8 @@ struct Current {
     stamps: Stamps,
     learnt_revision: Option<u64>,
     grew: Option<Instant>,
+    /// Whether the searcher is an empty one, in place of a damaged index.
+    is_withdrawn: bool,
 }
 
 /// A searcher is replaced when one of these changes.
@@ -79,6 +83,7 @@ impl Library {
             stamps: Stamps::default(),
             learnt_revision: None,
             grew: None,
+            is_withdrawn: false,
         };
         let library = Self {
             catalog: engine.folder.catalog()?.into(),
@@ -89,8 +94,7 @@ impl Library {
             current: empty.into(),
             shown: Mutex::new((HashMap::default(), Instant::now())),
         };
-        // A rebuild may delete the generation between our reading its name and opening it.
-        library.refresh().or_else(|_| library.refresh())?;
+        library.refresh()?;
         Ok(library)
     }
 
@@ -99,7 +103,8 @@ impl Library {
     }
 
     pub fn search(&self, request: &Request) -> Result<Results> {
-        let mut results = self.current().searcher.search(request)?;
+        let current = Some(self.current()).filter(|current| !current.is_withdrawn).ok_or(Error::IndexWithdrawn)?;
+        let mut results = contained(|| Ok(current.searcher.search(request)?))?;
         for hit in &mut results.hits {
             hit.attached_to = self.source_of(hit, request.clearance)?;
         }
@@ -157,6 +162,7 @@ impl Library {
 
     /// Loads the dictionary, so that the first Chinese query does not wait for it.
     pub fn warm_up(&self) {
+        self.prepare_visitor_key();
         souluo_text::Analyzer::default().analyze("搜罗");
     }
 
@@ -171,6 +177,14 @@ impl Library {
     /// Picks up what the writer has published, and changes to `ranking.toml`. It costs next to nothing when nothing has
     /// changed. If that file has an error, the rest is still picked up, under the earlier rules.
     pub fn refresh(&self) -> Result<()> {
+        // A rebuild may delete the generation between our reading its name and opening it.
+        contained(|| match self.take_changes() {
+            Err(Error::Index(_)) if !self.engine.index.is_remote() => self.take_changes(),
+            outcome => outcome,
+        })
+    }
+
+    fn take_changes(&self) -> Result<()> {
         let (folder, current) = (&self.engine.folder, self.current());
         let publication = souluo_crawl::publication(&lock(&self.catalog), &self.engine.settings.crawl)?;
         let digests = [publication.digest(), lock(&self.catalog).learnt_publication()?];
@@ -208,7 +222,9 @@ impl Library {
         } else {
             lock(&self.catalog).standings()?.into()
         };
-        let snapshot = match self.engine.index.current()? {
+        let generation = self.engine.index.current()?;
+        let is_withdrawn = current.is_withdrawn && generation.is_none();
+        let snapshot = match generation {
             Some(generation) => Snapshot::open(&generation, standings, Some(previous))?,
             None => previous.clone(),
         };
@@ -219,7 +235,7 @@ impl Library {
         let searcher =
             Arc::new(Searcher::new(snapshot, knowledge, self.engine.settings.cache_size).with_publishing(publishing));
         *self.current.write().unwrap_or_else(PoisonError::into_inner) =
-            Current { searcher: Arc::clone(&searcher), stamps, learnt_revision, grew };
+            Current { searcher: Arc::clone(&searcher), stamps, learnt_revision, grew, is_withdrawn };
         searcher.take_over_cache(&current.searcher, WARM_CACHE_FOR)?;
         rules.map(drop)
     }

@@ -42,6 +42,11 @@ impl Library {
         Ok(hasher.finish())
     }
 
+    /// So that no search depends on a disk that may be full by then. If this fails, the first search tries again.
+    pub(super) fn prepare_visitor_key(&self) {
+        let _ = (self.engine.settings.log_days > 0).then(|| self.seal(&[]));
+    }
+
     /// One subscriber has a whole /64 of IPv6 addresses.
     fn visitor(&self, address: IpAddr) -> Result<u64> {
         match address.to_canonical() {

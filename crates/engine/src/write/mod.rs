@@ -10,6 +10,7 @@ mod learn;
 mod pool;
 mod prepare;
 mod rebuild;
+mod repair;
 mod templates;
 
 use std::sync::Arc;
@@ -20,6 +21,7 @@ pub use learn::LearnReport;
 pub use pool::in_order;
 pub use prepare::{Indexed, Prepared, Preparer, read, read_with_source, version_of};
 pub use rebuild::RebuildReport;
+pub use repair::{Repair, RepairReport, damage_in};
 use souluo_index::{Index, Key};
 use souluo_model::{Status, Timestamp};
 use souluo_store::{ArchiveWriter, Catalog, DataFolder, PackedLinks, Page, Stored, WriterLock};

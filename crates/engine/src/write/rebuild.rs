@@ -1,7 +1,7 @@
 //! Brings the index up to the catalog from the archive: after a crash, and for `reindex`.
 
 use serde::{Deserialize, Serialize};
-use souluo_index::{Entry, Index, Key};
+use souluo_index::{Entry, Index, Key, Soundness};
 use souluo_model::{Anchor, PageId};
 use souluo_store::Page;
 
@@ -16,6 +16,17 @@ pub struct RebuildReport {
     pub problems: Problems,
 }
 
+impl RebuildReport {
+    pub(super) fn warn_of_problems(&self, control: &Control) {
+        let advice = (self.problems.count > 0).then(|| "those pages cannot be found: see `souluo check`".to_owned());
+        self.problems.lines().chain(advice).for_each(|line| control.report(Progress::Warning(&line)));
+    }
+}
+
+/// Of the index, whose checksums a writer reads first: a merge would give damaged bytes a new one. It takes the small
+/// segments, which are merged soonest.
+const WRITER_CHECKS_BYTES: u64 = 256 << 20;
+
 enum Change {
     Page(Box<Page>),
     Anchors(PageId, Vec<Anchor>),
@@ -27,7 +38,7 @@ pub(super) fn unless_unreadable<T>(index: &Index, opened: souluo_index::Result<O
 }
 
 impl Writer {
-    /// Opens the index. One that is missing, unreadable or of another format is built anew.
+    /// Opens the index. One that is missing, damaged or of another format is built anew.
     pub(super) fn catch_up(&mut self, control: &Control) -> Result<()> {
         // A process that lacks the setting of the cluster's catalog would replace the cluster's index with an empty one.
         if self.index.is_remote()
@@ -39,7 +50,14 @@ impl Writer {
                 "the index was built from another catalog than this empty one: {advice}"
             )));
         }
+        self.index.discard_unfinished();
         let open = || {
+            if let Soundness::Damaged(what) | Soundness::CutShort(what) =
+                self.index.inspector().look(|bytes| bytes < WRITER_CHECKS_BYTES)
+            {
+                control.report(Progress::Warning(&format!("the index is damaged: {what}; rebuilding it")));
+                return Ok(None);
+            }
             let Some(generation) = self.index.current()? else { return Ok(None) };
             // An index ahead of the catalog belongs to another catalog, as after restoring a backup.
             let revision = Some(generation.revision()?).filter(|&revision| revision <= self.committed);
@@ -58,7 +76,7 @@ impl Writer {
                 self.rebuilt.insert(report).clone()
             }
         };
-        report.problems.lines().for_each(|line| control.report(Progress::Warning(&line)));
+        report.warn_of_problems(control);
         Ok(())
     }
 
@@ -69,6 +87,10 @@ impl Writer {
 
     /// Builds a new generation while the current one serves, then switches.
     pub fn reindex(&mut self, control: &Control) -> Result<RebuildReport> {
+        self.rebuild(control).inspect_err(|_| self.index.discard_unfinished())
+    }
+
+    fn rebuild(&mut self, control: &Control) -> Result<RebuildReport> {
         self.commit()?;
         let generation = self.index.create()?;
         failpoint("reindex:created")?;

@@ -21,7 +21,7 @@ pub(super) const KEY_FIELD: Field = Field::from_field_id(0);
 #[derive(Clone)]
 pub struct Generation {
     pub(super) index: Index,
-    folder: PathBuf,
+    pub(super) folder: PathBuf,
     name: String,
 }
 
@@ -45,7 +45,9 @@ impl Generation {
     pub fn create(folder: &Path) -> Result<Self> {
         fs::create_dir_all(folder).map_err(failure(folder))?;
         let numbers = entries(folder)?.into_iter().filter_map(|name| name.split_once('-')?.1.parse::<u64>().ok());
-        let name = format!("v{FORMAT}-{}", numbers.max().unwrap_or(0) + 1);
+        // By the clock, since a writer of a generation that was deleted by hand may still be at work under its name.
+        let now = std::time::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_millis() as u64);
+        let name = format!("v{FORMAT}-{}", now.max(numbers.max().unwrap_or(0) + 1));
         fs::create_dir(folder.join(&name)).map_err(failure(folder))?;
         // Nothing is stored in tantivy's own document store, so it needs no thread.
         let settings = IndexSettings { docstore_compress_dedicated_thread: false, ..IndexSettings::default() };
@@ -72,8 +74,15 @@ impl Generation {
             fs::File::open(&self.folder)?.sync_all()
         };
         switch().map_err(failure(&self.folder))?;
-        let others = entries(&self.folder)?.into_iter().filter(|name| name.starts_with('v') && *name != self.name);
-        others.map(|name| self.folder.join(name)).try_for_each(|path| fs::remove_dir_all(&path).map_err(failure(&path)))
+        delete_all_but(&self.folder, &self.name)
+    }
+
+    /// What cannot be deleted now goes with the next switch.
+    pub fn discard_unfinished(folder: &Path) {
+        let _ = match fs::read_to_string(folder.join(POINTER)) {
+            Err(error) if error.kind() != ErrorKind::NotFound => return,
+            current => delete_all_but(folder, &current.unwrap_or_default()),
+        };
     }
 
     /// The catalog revision that the last commit brought the index up to.
@@ -87,6 +96,25 @@ impl Generation {
         let meta = fs::read(folder.join(&name).join("meta.json")).unwrap_or_default();
         xxhash_rust::xxh3::xxh3_64(&[name.as_bytes(), &meta].concat())
     }
+}
+
+/// For reading beside a writer. A merge or a rebuild deletes files only after it has changed the stamp.
+pub(super) fn retry_if_changed<T, E>(
+    folder: &Path,
+    mut read: impl FnMut() -> std::result::Result<T, E>,
+) -> std::result::Result<T, E> {
+    loop {
+        let stamp = Generation::stamp(folder);
+        match read() {
+            Err(_) if stamp != Generation::stamp(folder) => {}
+            outcome => return outcome,
+        }
+    }
+}
+
+fn delete_all_but(folder: &Path, kept: &str) -> Result<()> {
+    let others = entries(folder)?.into_iter().filter(|name| name.starts_with('v') && name != kept);
+    others.map(|name| folder.join(name)).try_for_each(|path| fs::remove_dir_all(&path).map_err(failure(&path)))
 }
 
 fn entries(folder: &Path) -> Result<Vec<String>> {

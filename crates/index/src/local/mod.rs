@@ -11,9 +11,11 @@ mod merging;
 mod postings;
 mod purge;
 mod snapshot;
+mod soundness;
 mod tally;
 mod vocabulary;
 mod writer;
 
 pub use generation::Generation;
 pub use snapshot::Snapshot;
+pub use soundness::{Inspector, Soundness};

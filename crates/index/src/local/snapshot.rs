@@ -9,6 +9,7 @@ use tantivy::{DocId, Opstamp, ReloadPolicy, SegmentReader};
 use super::Generation;
 use super::doc_set::{DocSet, GROUP};
 use super::forward::ForwardFile;
+use super::generation::retry_if_changed;
 use super::postings::{self, PostingsFile};
 use super::tally::Worths;
 use crate::entry::PRIVATE_TAG;
@@ -108,6 +109,11 @@ impl Default for Snapshot {
 impl Snapshot {
     /// `previous` saves the work that is the same for segments that it shares.
     pub fn open(generation: &Generation, standings: Arc<Standings>, previous: Option<&Self>) -> Result<Self> {
+        // tantivy keeps a merge from deleting files only while it opens its own, and ours are opened after that.
+        retry_if_changed(&generation.folder, || Self::open_once(generation, Arc::clone(&standings), previous))
+    }
+
+    fn open_once(generation: &Generation, standings: Arc<Standings>, previous: Option<&Self>) -> Result<Self> {
         let reader: tantivy::IndexReader =
             generation.index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;
         let reusable = previous.filter(|previous| Arc::ptr_eq(&previous.standings, &standings));

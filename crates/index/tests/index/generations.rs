@@ -1,6 +1,6 @@
 //! Rebuilds, revisions, and several writers at once.
 
-use souluo_index::{Condition, Error, Index, Key, Writer};
+use souluo_index::{Condition, Error, Index, Key, Soundness, Writer};
 
 use crate::support::{Place, page, page_with, settings, titles, url};
 
@@ -102,4 +102,22 @@ fn a_page_found_as_public_is_never_read_in_a_private_version() {
         Ok(record) => assert_eq!(record.title(), "open"),
         Err(error) => assert!(matches!(error, Error::Gone) && snapshot.may_have_private_pages()),
     }
+}
+
+#[test]
+fn readers_beside_merges_miss_no_file() {
+    let place = Place::new();
+    let mut writer = Writer::open(&place.current()).unwrap();
+    std::thread::scope(|scope| {
+        let writing = scope.spawn(|| {
+            for revision in 1..=if place.remote.is_some() { 3 } else { 60 } {
+                writer.add(page(&format!("a.example/{revision}"), "title", ""), revision).unwrap();
+                writer.commit(revision).unwrap();
+            }
+        });
+        while !writing.is_finished() {
+            place.snapshot();
+            assert_eq!(place.index.inspector().look(|_| false), Soundness::Sound);
+        }
+    });
 }

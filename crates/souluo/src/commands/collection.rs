@@ -62,7 +62,7 @@ pub fn export(library: &Library, format: Option<ExportFormat>, path: Option<&Pat
         }
     };
     log(&format!("Exported {}.", count(report.pages, "page")));
-    fail_on(&report.problems, "could not be read from the archive")
+    fail_on(&report.problems, "could not be read from the archive: see `souluo check`")
 }
 
 pub fn learn(engine: &Engine, is_full: bool) -> Result<()> {
@@ -82,7 +82,7 @@ pub fn learn(engine: &Engine, is_full: bool) -> Result<()> {
 pub fn reindex(engine: &Engine) -> Result<()> {
     let report = engine.reindex(&*console::control()?)?;
     log(&format!("Rebuilt the index from {}.", count(report.pages, "page")));
-    fail_on(&report.problems, "could not be read from the archive")
+    fail_on(&report.problems, "could not be read from the archive: see `souluo check`")
 }
 
 pub fn compact(engine: &Engine) -> Result<()> {

@@ -42,6 +42,7 @@ pub fn run(Arguments { data, command }: Arguments) -> Result<()> {
         Command::Learn { full } => collection::learn(&Engine::open(&data)?, full),
         Command::Compact => collection::compact(&Engine::open(&data)?),
         Command::Backup { target } => upkeep::backup(&Engine::open(&data)?, &target),
+        Command::Check { repair } => upkeep::check(&Engine::open(&data)?, repair),
         Command::Reindex => collection::reindex(&Engine::open(&data)?),
         Command::Inspect { url, json } => look::inspect(&library()?, &url, json),
         Command::Remove { url, prefix, undo } => remove::remove(&Engine::open(&data)?, &url, prefix, undo),

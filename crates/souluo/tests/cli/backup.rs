@@ -16,7 +16,7 @@ fn rows(version: &str) -> impl Iterator<Item = Value> {
 fn held_backup(souluo: &Souluo, place: &str) -> Running {
     souluo.failpoint(&format!("wait backup:{place}"));
     let mut backup = souluo.spawn(&["backup", "copy"]);
-    backup.await_log("failpoint");
+    backup.logged("failpoint");
     backup
 }
 
@@ -52,7 +52,7 @@ fn compaction_and_reindex_in_the_middle_leave_a_backup_whole() {
         if place == "catalog" {
             // The copy of the catalog names a file that is gone before it can be copied.
             souluo.failpoint("wait backup:catalog");
-            backup.await_log("failpoint");
+            backup.logged("failpoint");
         }
         souluo.import(rows("third").take(2));
         souluo.run(&["compact"]);

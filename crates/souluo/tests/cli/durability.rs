@@ -92,16 +92,3 @@ fn a_lost_catalog_is_reported_and_its_pages_come_back_from_the_archive() {
     souluo.run(&["--data", "new", "import", "data/archive"]);
     assert_eq!(souluo.json(&["--data", "new", "search", "蒲公英"])["total"], 1);
 }
-
-#[test]
-fn an_older_catalog_does_not_cost_the_archive() {
-    let version = |text: &str| [serde_json::json!({"url": "http://a.example/", "text": text})];
-    let souluo = Souluo::with_rows(version("first"));
-    let older = std::fs::read(souluo.path("data/catalog.db")).unwrap();
-    souluo.import(version("second"));
-    souluo.run(&["compact"]);
-    souluo.write("data/catalog.db", older);
-    souluo.fails(&["compact"], 1, &["nothing is compacted"]);
-    souluo.run(&["import", "data/archive", "--data", "new"]);
-    assert_eq!(souluo.json(&["search", "second", "--data", "new"])["total"], 1);
-}

@@ -93,3 +93,42 @@ fn removal_names_a_redirects_target_and_takes_the_words_of_its_links() {
     souluo.run(&["remove", &site.url("/secret")]);
     assert!(souluo.urls("layoffs").is_empty());
 }
+
+#[test]
+fn nothing_that_is_offered_or_kept_quotes_a_removed_page() {
+    let row = |number: u64| {
+        let secret = if number == 0 { "zhangsanfeng 欧阳锋" } else { "" };
+        let text = format!("{secret} {}", Prose::new(number).chinese(4));
+        json!({"url": format!("http://a.example/{number}"), "title": format!("{secret}公示{number}"), "text": text})
+    };
+    let souluo = Souluo::with_settings("trusted-proxies = ['127.0.0.1']");
+    souluo.import((0..20).map(row));
+    let server = souluo.serve(&["serve"]);
+    for visitor in 1..=5 {
+        let path = format!("/api/v1/search?q={}", escaped("公示 zhangsanfeng"));
+        server.request("GET", &path, &[&format!("X-Forwarded-For: 203.0.113.{visitor}")], "");
+    }
+    // A title, a learnt query, a reading of pinyin, a spelling, and a completion of pinyin.
+    let asked = [
+        ("suggest", "zhangs"),
+        ("suggest", "公示 z"),
+        ("search", "ouyangfeng"),
+        ("search", "zhangsanfang"),
+        ("suggest", "ouyang"),
+    ];
+    let quotes = || {
+        asked
+            .map(|(route, typed)| server.get(&format!("/api/v1/{route}?q={}", escaped(typed))).body)
+            .map(|body| body.contains("zhangsanfeng") || body.contains("欧阳"))
+    };
+    wait_for("the offers", || souluo.run(&["learn"]).code == Some(0) && quotes() == [true; 5]);
+    // It is cut off after the page has gone, and so is given again.
+    souluo.failpoint("crash learn");
+    assert_eq!(souluo.attempt(&["remove", "http://a.example/0"]).code, None);
+    souluo.failpoint("");
+    souluo.run(&["remove", "http://a.example/0"]);
+    wait_for("the removal", || quotes() == [false; 5]);
+    assert!(!souluo.inspect("http://a.example/0").to_string().contains("zhangsanfeng"));
+    souluo.run(&["export", "--output", "pages.warc"]);
+    assert!(!std::fs::read_to_string(souluo.path("pages.warc")).unwrap().contains("zhangsanfeng"));
+}

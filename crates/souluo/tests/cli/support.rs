@@ -155,7 +155,7 @@ pub struct Running(Child);
 impl Running {
     /// Reads standard error up to the end of the next line that holds `text`, and returns that much.
     #[track_caller]
-    pub fn await_log(&mut self, text: &str) -> String {
+    pub fn logged(&mut self, text: &str) -> String {
         let (errors, mut log, mut byte) = (self.0.stderr.as_mut().unwrap(), Vec::new(), [0]);
         while !(log.ends_with(b"\n") && String::from_utf8_lossy(&log).contains(text)) {
             assert!(errors.read(&mut byte).unwrap() > 0, "no `{text}` in: {}", String::from_utf8_lossy(&log));
@@ -166,6 +166,13 @@ impl Running {
 
     pub fn id(&self) -> u32 {
         self.0.id()
+    }
+
+    /// Its code is `None` unless it had ended by then.
+    pub fn kill_after(mut self, delay: std::time::Duration) -> Outcome {
+        std::thread::sleep(delay);
+        self.0.kill().unwrap();
+        self.wait()
     }
 
     pub fn interrupt(self) -> Outcome {

@@ -135,7 +135,9 @@ pub fn unpack(member: &[u8]) -> Result<Vec<u8>, String> {
     // A gzip member ends with its length when unpacked; deflate packs at most about a thousand to one.
     let length = member.last_chunk().map_or(0, |length| u32::from_le_bytes(*length) as usize);
     let mut record = vec![0; length.min(member.len() * 1100)];
-    libdeflater::Decompressor::new().gzip_decompress(member, &mut record).map_err(|error| error.to_string())?;
+    libdeflater::Decompressor::new()
+        .gzip_decompress(member, &mut record)
+        .map_err(|_| "its compressed bytes are damaged")?;
     Ok(record)
 }
 

@@ -127,6 +127,10 @@ pub async fn metrics(State(app): State<Arc<App>>, visit: Visit) -> Result<Respon
     Ok((headers, work.await?).into_response())
 }
 
+pub async fn health(State(app): State<Arc<App>>) -> Result<&'static str, Failure> {
+    if app.library.can_search() { Ok("ok\n") } else { Err(souluo_engine::Error::IndexWithdrawn.into()) }
+}
+
 pub fn describe(api: &mut Api) {
     api.operation("GET /metrics", "metrics", "Counters for Prometheus").returns_as::<String>(
         200,

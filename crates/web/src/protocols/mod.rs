@@ -33,5 +33,5 @@ pub fn router() -> Router<Arc<App>> {
         .route("/mcp", post(mcp::http::post))
         .route("/openapi.json", get(openapi::document))
         .route("/metrics", get(metrics::metrics))
-        .route("/healthz", get(|| async { "ok\n" }))
+        .route("/healthz", get(metrics::health))
 }

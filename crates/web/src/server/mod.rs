@@ -42,8 +42,15 @@ impl Server {
     /// Serves until `control` stops. `log` hears when the server is up, and of each new trouble with the data folder,
     /// through which the old index serves on.
     pub fn run(self, library: Library, control: &Control, log: impl Fn(&str)) -> io::Result<()> {
-        let address = self.listener.local_addr()?;
         let app = Arc::new(App::new(library)?);
+        std::thread::scope(|scope| {
+            scope.spawn(|| app.library.keep_index(control));
+            self.serve(Arc::clone(&app), control, log).inspect_err(|_| _ = control.stop())
+        })
+    }
+
+    fn serve(self, app: Arc<App>, control: &Control, log: impl Fn(&str)) -> io::Result<()> {
+        let address = self.listener.local_addr()?;
         app.library.warm_up();
         // A search is over sooner than another thread could be woken for it, so each core has a thread that does both.
         let cores = std::thread::available_parallelism().map_or(1, usize::from);

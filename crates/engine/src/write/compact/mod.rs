@@ -53,6 +53,8 @@ pub struct Compactor {
     moves: Vec<(PageId, Location)>,
     /// Files that stay as they are, because a record in use cannot be read from them.
     damaged: HashMap<u64, String>,
+    /// Files to empty, however little of them is waste.
+    condemned: HashSet<u64>,
 }
 
 impl Compactor {
@@ -101,9 +103,18 @@ impl Writer {
         Ok(())
     }
 
+    /// After a repair: replaces these files with a copy of their records in use, and does what damage had held up.
+    pub(super) fn rewrite(&mut self, files: &[u64], control: &Control) -> Result<()> {
+        self.compactor.condemned.extend(files);
+        self.compactor.damaged.clear();
+        self.compactor.due_at = 0;
+        self.compact_if_due(control)
+    }
+
     /// Leaves nothing of old versions and removed pages: in the archive, the index or the databases.
     pub fn compact(&mut self, control: &Control) -> Result<CompactReport> {
         let mut report = CompactReport { bytes_before: bytes_in(self.folder.path()), ..CompactReport::default() };
+        self.mend_index(control)?;
         self.drop_words_of_removed(control)?;
         // Anchors, findings and new words quote pages.
         self.learn_from(true, control)?;
@@ -210,6 +221,7 @@ impl Writer {
         for (&file, &size) in files.iter().filter(|(file, _)| !self.compactor.damaged.contains_key(file)) {
             let waste = || size.saturating_sub(in_use[&file] + archive.preamble_bytes(file));
             let is_wanted = (are_scattered && size < SMALL_FILE_BYTES)
+                || self.compactor.condemned.contains(&file)
                 || if is_thorough { waste() > 0 } else { waste() * WASTE_SHARE >= size };
             if is_wanted && bytes < ROUND_BYTES {
                 self.archive.seal(file);
