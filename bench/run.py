@@ -18,6 +18,7 @@ from collections.abc import Callable
 
 from benchmarks import (
     background,
+    cluster,
     console,
     documents,
     extraction,
@@ -51,6 +52,7 @@ BENCHMARKS: dict[str, Callable[[], None]] = {
     "recrawls": recrawls.run,
     "soak": soak.run,
     "hosts": hosts.run,
+    "cluster": cluster.run,
     "frontier": frontier.run,
     "strategies": strategies.run,
     "extraction": extraction.run,

@@ -3,21 +3,15 @@
 import contextlib
 import itertools
 import json
-import os
-import pwd
-import shutil
-import subprocess
 import time
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
-from support import cache
+from support import services
 from support.engine import Row
 from support.stopwatch import Cost, cpu_seconds, peak_rss
-from support.system import BenchError, answers, call, free_port, request, scratch_folder, supervised, wait_for
+from support.system import BenchError, request, wait_for
 from support.wrk import Request
 
-VERSION = "3.5"
 PAGES_PER_BULK = 2000
 
 # One shard, bigrams for Chinese, and offsets in the index so that highlighting analyses nothing.
@@ -90,66 +84,8 @@ class OpenSearch:
         wait_for(lambda: not self._stats()["merges"]["current"], 1800, pause=0.2)
 
 
-def configure(home: Path, node: Path, port: int) -> None:
-    for expected in "plugins", "extensions":
-        (home / expected).mkdir(exist_ok=True)
-    shutil.copytree(home / "config", node / "config")
-    jvm = node / "config/jvm.options"
-    jvm.write_text(jvm.read_text().replace("=logs/", f"={node}/").replace("=data", f"={node}"))
-    settings = {
-        "cluster.name": node.name,
-        "discovery.type": "single-node",
-        "network.host": "127.0.0.1",
-        "http.port": port,
-        "transport.port": free_port(),
-        "path.data": f"{node}/data",
-        "path.logs": f"{node}/logs",
-        "cluster.routing.allocation.disk.threshold_enabled": False,
-    }
-    lines = (f"{key}: {json.dumps(value)}\n" for key, value in settings.items())
-    (node / "config/opensearch.yml").write_text("".join(lines))
-
-
-def launch(prefix: Path, node: Path, port: int, heap: str) -> subprocess.Popen[bytes]:
-    home = prefix / "libexec/opensearch"
-    configure(home, node, port)
-    env = {
-        "PATH": "/usr/bin:/bin",
-        "LANG": "C.UTF-8",
-        "HOME": str(node),
-        "OPENSEARCH_JAVA_HOME": str(prefix / "lib/jvm"),
-        "OPENSEARCH_JAVA_OPTS": f"-Xms{heap} -Xmx{heap}",
-        "OPENSEARCH_PATH_CONF": str(node / "config"),
-        "OPENSEARCH_TMPDIR": str(node),
-    }
-    # OpenSearch refuses to run as root.
-    nobody = pwd.getpwnam("nobody") if os.geteuid() == 0 else None
-    if nobody:
-        call("chown", "-R", f"{nobody.pw_uid}:{nobody.pw_gid}", node)
-    with open(node / "log", "wb") as log:
-        try:
-            return subprocess.Popen(
-                [home / "bin/opensearch"],
-                cwd=node,
-                env=env,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                user=nobody.pw_uid if nobody else None,
-                group=nobody.pw_gid if nobody else None,
-                extra_groups=[] if nobody else None,
-            )
-        except PermissionError as error:
-            raise BenchError(f"{error}: name a folder that all can read in SOULUO_BENCH_CACHE") from error
-
-
 @contextlib.contextmanager
 def serve(operator: str, heap: str) -> Iterator[OpenSearch]:
     """`operator` joins the words of a query: `and` or `or`."""
-    prefix, port = cache.conda("opensearch", VERSION), free_port()
-    root = f"http://127.0.0.1:{port}"
-    health = f"{root}/_cluster/health?wait_for_status=green&timeout=2s"
-    with scratch_folder() as node:
-        process = launch(prefix, node, port, heap)
-        with supervised("OpenSearch", process, node / "log", lambda: answers(health)):
-            yield OpenSearch(root, process.pid, operator)
+    with services.opensearch(heap) as node:
+        yield OpenSearch(node.url, node.pid, operator)

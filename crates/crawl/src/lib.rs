@@ -5,6 +5,7 @@
 
 mod dispatch;
 mod frontier;
+mod leases;
 mod net;
 mod patterns;
 mod publishing;
@@ -17,6 +18,7 @@ mod settings;
 
 pub use dispatch::{Delivery, Dispatcher, Event, Fetched};
 pub use frontier::{Findings, Frontier, LeftOut, Observation, Request, Summary, Verdict, is_mirror, redirect_chain};
+pub use leases::Leases;
 pub use net::{Network, files_in};
 pub use publishing::publication;
 pub use removals::Removals;

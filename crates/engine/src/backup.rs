@@ -32,6 +32,13 @@ pub struct BackupReport {
     pub problems: Problems,
 }
 
+impl BackupReport {
+    pub(crate) fn of(catalog: &souluo_store::Catalog) -> Result<Self> {
+        let searchable = catalog.tallies()?.into_iter().filter(|tally| tally.status.is_searchable());
+        Ok(Self { pages: searchable.map(|tally| tally.pages).sum(), ..Self::default() })
+    }
+}
+
 /// For `map_err`.
 fn cannot(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Error {
     move |cause| Io { action, path: path.to_owned(), cause }.into()
@@ -43,9 +50,10 @@ impl Engine {
         // Opening a database takes some room beside it.
         let opened = self.folder.catalog().and_then(|catalog| Ok((catalog, self.folder.activity()?)));
         let _kept_open = opened.map_err(|error| explained(error.into(), self.folder.path()))?;
+        self.folder.create()?;
         let target = claim(self.folder.path(), target)?;
         let backup = Backup { source: &self.folder, target: &target, control };
-        backup.make().inspect_err(|_| drop(empty(&target)))
+        backup.make(self).inspect_err(|_| drop(empty(&target)))
     }
 }
 
@@ -93,10 +101,16 @@ struct Backup<'a> {
 }
 
 impl Backup<'_> {
-    fn make(&self) -> Result<BackupReport> {
-        let mut report = self.copy_pages()?;
-        self.source.activity()?.copy_to(&self.target.join("activity.db"))?;
+    fn make(&self, engine: &Engine) -> Result<BackupReport> {
+        let mut report = if self.source.archive().is_sealed() {
+            crate::transfer::gather(engine, self.target, self.control)?
+        } else {
+            let report = self.copy_pages()?;
+            self.source.activity()?.copy_to(&self.target.join("activity.db"))?;
+            report
+        };
         self.copy_other_files()?;
+        crate::backends::drop_from_settings(self.target)?;
         sync_all_in(self.target).map_err(cannot("write to", self.target))?;
         failpoint("backup:copied")?;
         self.control.check()?;
@@ -125,9 +139,7 @@ impl Backup<'_> {
             // Compaction takes a file away once. One that is lacking twice is damaged, and the rest is worth having.
             if lacking.iter().all(|file| lacked.contains(file)) {
                 self.trim(&archive, &copied, &needed)?;
-                let searchable = catalog.tallies()?.into_iter().filter(|tally| tally.status.is_searchable());
-                let mut report =
-                    BackupReport { pages: searchable.map(|tally| tally.pages).sum(), ..Default::default() };
+                let mut report = BackupReport::of(&catalog)?;
                 for file in lacking {
                     report.problems.add(format!("{} is missing or cut short", archive.path(file).display()));
                 }
@@ -194,7 +206,11 @@ impl Backup<'_> {
             let name = entry.map_err(cannot("list", source))?.file_name();
             let text = name.to_string_lossy();
             let stem = text.trim_end_matches("-wal").trim_end_matches("-shm");
-            if !OWN_NAMES.contains(&stem) && !text.ends_with(".lock") && !text.ends_with(".new") {
+            let is_passing = [".lock", ".new", ".shared"].iter().any(|ending| text.ends_with(ending));
+            if !OWN_NAMES.contains(&stem)
+                && !is_passing
+                && !self.source.archive().path(0).starts_with(source.join(&name))
+            {
                 copy_tree(&source.join(&name), &self.target.join(&name))?;
             }
         }

@@ -85,6 +85,9 @@ impl Change {
                 changed.refusal = (!was_removed).then(|| format!("no such removal of {} is in force", removal.target));
             }
         }
+        if writer.catalog.is_shared() {
+            changed.urged.iter().try_for_each(|&site| Frontier::urge(&writer.catalog, site))?;
+        }
         frontier.flush(&writer.catalog)?;
         Ok(changed)
     }

@@ -33,6 +33,10 @@ pub enum Progress<'a> {
     Resumed,
     /// Another process is the writer, and has the job or is about to finish.
     HandedOver,
+    /// Another process of the cluster writes alone, as for `learn` or an import.
+    AwaitingTurn,
+    /// The work has paused for this, and goes on by itself.
+    Outage(&'a Error),
     Warning(&'a str),
 }
 

@@ -1,5 +1,6 @@
 //! The commands that change a data folder.
 
+use std::cell::RefCell;
 use std::path::Path;
 use std::time::Duration;
 
@@ -9,6 +10,7 @@ use souluo_store::DataFolder;
 
 use crate::crawling::{Crawler, Until};
 use crate::jobs::{Job, Turn};
+use crate::outage::through_outages;
 use crate::write::Writer;
 use crate::{
     Change, Changed, CompactReport, Control, CrawlOrder, CrawlReport, Error, ImportOrder, ImportReport, LearnReport,
@@ -34,16 +36,17 @@ pub struct Engine {
 impl Engine {
     /// Opens a data folder that exists.
     pub fn open(path: &Path) -> Result<Self> {
-        Self::with_backends(DataFolder::open(path)?, Settings::load(path)?)
+        Self::with_backends(path, DataFolder::open)
     }
 
     pub fn open_or_create(path: &Path) -> Result<Self> {
-        let settings = Settings::load(path)?;
-        Self::with_backends(DataFolder::open_or_create(path)?, settings)
+        Self::with_backends(path, DataFolder::open_or_create)
     }
 
-    fn with_backends(folder: DataFolder, mut settings: Settings) -> Result<Self> {
+    fn with_backends(path: &Path, open: fn(&Path) -> souluo_store::Result<DataFolder>) -> Result<Self> {
+        let mut settings = Settings::load(path)?;
         settings.backends = settings.backends.with_environment()?;
+        let folder = DataFolder::with(&settings.backends.stores(path)?, path, open)?;
         Ok(Self { index: settings.backends.index(&folder)?, folder, settings })
     }
 
@@ -55,7 +58,7 @@ impl Engine {
 
     /// Whether reading waits for the network.
     pub fn is_cluster(&self) -> bool {
-        self.index.is_remote()
+        self.index.is_remote() || self.folder.archive().is_sealed()
     }
 
     /// The folder, for reading. If the index is behind or damaged and nobody is writing, that is put right first.
@@ -82,11 +85,21 @@ impl Engine {
         }
     }
 
+    /// [`Self::library`] for a server, which waits for a cluster's services to come up.
+    pub fn library_once_reachable(&self, control: &Control) -> Result<Library> {
+        through_outages(control, || self.library(control))
+    }
+
     /// An analyser with the operator's words and the learnt ones. The folder need not exist.
     pub fn analyzer(path: &Path) -> Result<souluo_text::Analyzer> {
-        let habits = match DataFolder::open(path) {
-            Err(souluo_store::Error::NoData(_)) => souluo_model::Habits::default(),
-            folder => folder?.catalog()?.habits()?,
+        let habits = match Self::open(path) {
+            Err(error) if error.is_missing_data() => souluo_model::Habits::default(),
+            engine => {
+                let folder = engine?.folder;
+                let catalog = folder.catalog()?;
+                crate::rules::share(&folder, &catalog)?;
+                catalog.habits()?
+            }
         };
         Ok(souluo_search::Knowledge::new(crate::rules::of_folder(path)?, habits.into(), 0).analyzer())
     }
@@ -104,10 +117,18 @@ impl Engine {
 
     /// Crawls until nothing is due, then learns. `None` if a running crawler has taken the order.
     pub fn crawl(&self, order: CrawlOrder, control: &Control) -> Result<Option<CrawlReport>> {
-        match jobs::take_turn::<()>(self, &Job::Crawl(order.clone()), control)? {
-            Turn::Done(()) => Ok(None),
-            Turn::Ours(writer) => Crawler::new(*writer, self, control)?.run(&order, Until::Done).map(Some),
-        }
+        let order = RefCell::new(order);
+        through_outages(control, || {
+            let this_time = order.borrow().clone();
+            // Every page has been made due, and need not be again after an outage.
+            let on_start = || order.borrow_mut().refresh = false;
+            match jobs::take_turn::<()>(self, &Job::Crawl(this_time.clone()), control)? {
+                Turn::Done(()) => Ok(None),
+                Turn::Ours(writer) => {
+                    Crawler::new(*writer, self, control)?.run(&this_time, Until::Done, &on_start).map(Some)
+                }
+            }
+        })
     }
 
     /// Crawls and keeps pages fresh until `control` stops it, doing other commands' jobs meanwhile. `on_start` runs
@@ -127,8 +148,26 @@ impl Engine {
                 None => std::thread::sleep(Duration::from_millis(100)),
             }
         };
-        Crawler::new(Writer::open(&self.folder, &self.index, lock, control)?, self, control)?
-            .run(order, Until::Stopped(on_start))
+        Crawler::new(Writer::open(&self.folder, &self.index, lock, control)?, self, control)?.run(
+            order,
+            Until::Stopped,
+            on_start,
+        )
+    }
+
+    /// Leaves the order to a cluster's workers.
+    pub(crate) fn add_order(&self, order: &CrawlOrder, control: &Control) -> Result<()> {
+        self.write(Job::Crawl(order.clone()), control, |writer| {
+            let mut frontier = souluo_crawl::Frontier::open(&writer.catalog, &self.settings.crawl)?;
+            frontier.add_seeds(
+                &writer.catalog,
+                &order.seeds,
+                &order.options,
+                order.refresh,
+                souluo_model::Timestamp::now(),
+            )?;
+            Ok(frontier.flush(&writer.catalog)?)
+        })
     }
 
     pub fn import(&self, order: ImportOrder, control: &Control) -> Result<ImportReport> {
@@ -188,9 +227,9 @@ impl Engine {
         &self,
         job: Job,
         control: &Control,
-        work: impl FnOnce(&mut Writer) -> Result<T>,
+        work: impl Fn(&mut Writer) -> Result<T>,
     ) -> Result<T> {
-        match jobs::take_turn(self, &job, control)? {
+        through_outages(control, || match jobs::take_turn(self, &job, control)? {
             Turn::Done(outcome) => Ok(outcome),
             Turn::Ours(mut writer) => {
                 let outcome = work(&mut writer);
@@ -199,6 +238,6 @@ impl Engine {
                 }
                 outcome
             }
-        }
+        })
     }
 }

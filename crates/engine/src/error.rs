@@ -54,7 +54,11 @@ impl Error {
 
     /// Whether a service cannot be reached, so that the same work may succeed later.
     pub fn is_outage(&self) -> bool {
-        matches!(self, Self::Index(error) | Self::Search(souluo_search::Error::Index(error)) if error.is_outage())
+        match self {
+            Self::Index(error) | Self::Search(souluo_search::Error::Index(error)) => error.is_outage(),
+            Self::Store(error) | Self::Crawl(souluo_crawl::Error::Store(error)) => error.is_outage(),
+            _ => false,
+        }
     }
 
     /// Whether the catalog, the archive or the index has failed. A writer must not commit after that.

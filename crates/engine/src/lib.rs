@@ -42,6 +42,7 @@ mod evaluation;
 mod failpoint;
 mod import;
 mod jobs;
+mod outage;
 mod read;
 mod recovery;
 mod rules;
@@ -50,6 +51,7 @@ mod serving;
 mod settings;
 mod text_file;
 mod toml_file;
+mod transfer;
 mod write;
 
 pub use audit::AuditOrder;

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use souluo_store::Error::{Damaged, NewerFormat, NoData};
+use souluo_store::Error::{Damaged, NewerFormat, NoData, Service};
 
 use crate::{Control, CrawlOrder, CrawlReport, Engine, Error, Progress, Result};
 
@@ -30,8 +30,10 @@ pub fn explained(error: Error, folder: &Path) -> Error {
             .iter()
             .any(|words| error.to_string().contains(words))
     };
-    let is_of_content = matches!(error, Error::Store(Damaged { .. } | NoData(_) | NewerFormat { .. }));
-    if error.is_of_storage() && !is_of_content && (says_so(&error) || is_disk_full(folder)) {
+    let is_otherwise_explained =
+        matches!(error, Error::Store(Damaged { .. } | NoData(_) | NewerFormat { .. } | Service { .. }))
+            || error.is_outage();
+    if error.is_of_storage() && !is_otherwise_explained && (says_so(&error) || is_disk_full(folder)) {
         return Error::DiskFull(folder.to_owned());
     }
     error
@@ -85,6 +87,7 @@ impl Engine {
             };
             let error = match crawl(&order, &on_running).map_err(|error| explained(error, folder)) {
                 Err(error @ Error::DiskFull(_)) if !control.is_stopped() => error,
+                Err(error) if error.is_outage() && !control.is_stopped() => error,
                 // Another command may be the writer for a while.
                 Err(error @ Error::Busy(_)) if has_started.get() => error,
                 Err(error) if has_started.get() && error.is_of_storage() && !control.is_stopped() => error,

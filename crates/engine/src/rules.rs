@@ -4,12 +4,23 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use souluo_search::{Rules, WrittenRules};
+use souluo_store::{Catalog, DataFolder};
 
 use crate::toml_file::{read_toml, with_suggestion};
 use crate::{Error, Result};
 
+pub const FILE_NAME: &str = "ranking.toml";
+
 pub fn path_in(data_folder: &Path) -> PathBuf {
-    data_folder.join("ranking.toml")
+    data_folder.join(FILE_NAME)
+}
+
+/// Keeps the file alike on a cluster's machines. One with an error stays where it is being edited.
+pub fn share(folder: &DataFolder, catalog: &Catalog) -> Result<()> {
+    if folder.is_shared() && of_folder(folder.path()).is_ok() {
+        folder.share_file(catalog, FILE_NAME)?;
+    }
+    Ok(())
 }
 
 /// Changes when the file does. `None` if there is none.

@@ -13,7 +13,7 @@ use souluo_crawl::{CrawlSettings, RevisitSettings, SiteSettings, Strategy};
 use crate::toml_file::read_mixed_toml;
 use crate::{AddressRange, Backends, Colour, Error, PublicUrl, Result, ServingSettings};
 
-const FILE_NAME: &str = "souluo.toml";
+pub const FILE_NAME: &str = "souluo.toml";
 
 #[derive(Debug, Clone)]
 pub struct Settings {
@@ -58,6 +58,8 @@ struct File {
     inside_networks: Option<Vec<AddressRange>>,
     require_token: Option<bool>,
     rate_limit: Option<u32>,
+    catalog: Option<String>,
+    archive: Option<String>,
     index: Option<String>,
     index_ca: Option<PathBuf>,
     index_shards: Option<NonZeroU16>,
@@ -131,6 +133,8 @@ impl Settings {
             cache_size: file.cache_size.unwrap_or(usual.cache_size),
             log_days: file.log_days.unwrap_or(usual.log_days),
             backends: Backends {
+                catalog: file.catalog.filter(|url| !url.trim().is_empty()).map(crate::backends::Secret),
+                archive: file.archive.filter(|place| !place.trim().is_empty()),
                 index: souluo_index::RemoteSettings {
                     urls: file.index.unwrap_or_default(),
                     extra_ca: file.index_ca.map(|file| data_folder.join(file)),

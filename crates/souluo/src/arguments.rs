@@ -82,6 +82,13 @@ pub enum Command {
         /// Also rebuild a damaged index, and queue the pages whose records are lost
         #[arg(long)]
         repair: bool,
+    }
+
+    /// Fill an empty data folder or cluster from a backup or another data folder
+    Restore {
+        /// It stays as it is
+        #[arg(value_name = "DIR")]
+        source: PathBuf,
     },
     /// Show all that is known about a page
     Inspect {

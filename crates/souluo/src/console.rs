@@ -77,6 +77,10 @@ fn show(progress: Progress) {
         Progress::Mended => return log("The index has been rebuilt."),
         Progress::Idle => return clear(),
         Progress::HandedOver => return log("Another Souluo is writing to this data folder; handing the work to it."),
+        Progress::AwaitingTurn => return log("Another Souluo is writing to the cluster alone; waiting for it."),
+        Progress::Outage(error) => {
+            return log(&format!("warning: {error}. The work has paused, and goes on by itself; nothing is lost."));
+        }
         Progress::Warning(warning) => return log(&format!("warning: {warning}")),
         _ => {}
     }

@@ -79,6 +79,7 @@ const EXAMPLES: &[(&str, &[(&str, &str)])] = &[
         "check",
         &[("souluo check", "Read everything, and change nothing"), ("souluo check --repair", "Mend what it finds")],
     ),
+    ("restore", &[("souluo restore ./souluo-data", "With the cluster's settings: move a data folder into it")]),
     ("inspect", &[("souluo inspect https://www.example.edu.cn/news/1.htm", "See why a page is found, or is not")]),
     (
         "remove",
@@ -87,7 +88,6 @@ const EXAMPLES: &[(&str, &[(&str, &str)])] = &[
             ("souluo remove --prefix https://www.example.edu.cn/old/", "Take out all below an address"),
         ],
     ),
-    ("backup", &[("souluo backup /backups/souluo-monday", "Copy the data folder, even while it is in use")]),
     (
         "audit",
         &[

@@ -6,6 +6,9 @@ mod catalog;
 mod database;
 mod error;
 mod folder;
+mod runtime;
+mod shared_files;
+mod stores;
 pub mod warc;
 mod witness;
 
@@ -16,6 +19,8 @@ pub use catalog::{
     SiteCounts, Source, Stored, Tally,
 };
 pub use catalog::{ChangedPage, pack_findings, unpack_findings};
+pub use catalog::{Colleague, Departure, LEASE_LASTS, News, Round, Situation, Turn};
 pub use catalog::{Extent, Fetch, Fetches, Group, Inlinks, Outcome, Period, Removal, Traffic, TrafficTally};
 pub use error::{Error, Result};
 pub use folder::{CrawlerLock, DataFolder, FORMAT_VERSION, UNFINISHED_BACKUP, WriterLock, random_token};
+pub use stores::Stores;

@@ -16,6 +16,9 @@ impl DataFolder {
 
     /// For a revision that is committed. A note that lags behind does no harm, so it is not synced and may fail.
     pub fn note_revision(&self, revision: u64) {
+        if self.is_shared() {
+            return;
+        }
         let file = File::options().write(true).create(true).truncate(false).open(self.witness_path());
         let _ = file.and_then(|file| file.write_all_at(format!("{revision:020}\n").as_bytes(), 0));
     }
@@ -25,7 +28,7 @@ impl DataFolder {
         // The note first: a writer may commit meanwhile.
         let noted = fs::read_to_string(self.witness_path()).ok().and_then(|text| text.trim().parse::<u64>().ok());
         let known = catalog.unclaimed_files()?;
-        if noted <= Some(catalog.revision()?) {
+        if self.is_shared() || noted <= Some(catalog.revision()?) {
             return Ok(known);
         }
         let ((tail, length), files) = (catalog.archive_tail()?.unwrap_or_default(), self.archive().files()?);

@@ -2,10 +2,12 @@
 
 mod opensearch;
 mod prose;
+mod relay;
 mod site;
 
 pub use opensearch::TestIndex;
 pub use prose::Prose;
+pub use relay::Relay;
 pub use site::{Reply, Request, Site, page};
 
 use std::time::{Duration, Instant};

@@ -22,6 +22,10 @@ impl Gate {
         Self(Arc::new(Mutex::new(State { free: connections, waiting: BTreeMap::new(), arrivals: 0 })))
     }
 
+    pub fn free(&self) -> usize {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).free
+    }
+
     /// A lower rank goes first.
     pub async fn enter(&self, rank: i64) -> Pass {
         let turn = {

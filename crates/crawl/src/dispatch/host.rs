@@ -38,7 +38,7 @@ pub struct Host {
     queue: VecDeque<Request>,
     wanted: usize,
     supplied: Instant,
-    shared: Arc<Shared>,
+    pub shared: Arc<Shared>,
     server: Option<(Option<IpAddr>, Arc<Server>)>,
     in_flight: Arc<Semaphore>,
     has_reported_robots: bool,
@@ -192,6 +192,9 @@ impl Host {
         let host_slot = Arc::clone(&self.in_flight).acquire_many_owned(share as u32).await;
         let server = self.server.as_ref().map(|(_, server)| server);
         loop {
+            while !self.context.is_permitted() {
+                tokio::time::sleep(BATCH_TIME).await;
+            }
             let next_start = self.shared.pace().next_start();
             if next_start > Instant::now() {
                 sleep_until(next_start).await;
@@ -209,7 +212,7 @@ impl Host {
             let connection = self.context.connections.enter(rank).await;
             let (now, mut pace) = (Instant::now(), self.shared.pace());
             // An answer may have paused the host meanwhile.
-            if pace.next_start() <= now {
+            if pace.next_start() <= now && self.context.is_permitted() {
                 pace.started(now);
                 server_start
                     .iter_mut()

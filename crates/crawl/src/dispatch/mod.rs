@@ -7,9 +7,9 @@ mod servers;
 mod visit;
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::Duration;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use foldhash::{HashMap, HashSet};
 use souluo_model::{Capture, Cause, PageUrl, SiteId, Timestamp};
@@ -77,6 +77,8 @@ struct Context {
     backlog: Arc<Semaphore>,
     /// Page requests that may still be made.
     budget: AtomicU64,
+    /// In a cluster, when the worker's leases may have passed to others.
+    permitted_until: Mutex<Option<Instant>>,
     deliver: Box<dyn Fn(Delivery) + Send + Sync>,
     report: Box<dyn Fn(Event) + Send + Sync>,
 }
@@ -85,6 +87,7 @@ struct HostHandle {
     requests: UnboundedSender<Vec<Request>>,
     wanted: usize,
     served: usize,
+    shared: Arc<host::Shared>,
 }
 
 /// Dropping it ends every request under way, and the browser.
@@ -125,6 +128,7 @@ impl Dispatcher {
             servers: servers::Servers::default(),
             backlog: Arc::new(Semaphore::new(connections.min(1 << 20) * 2 + BACKLOG)),
             budget: AtomicU64::new(settings.max_pages.unwrap_or(u64::MAX)),
+            permitted_until: Mutex::default(),
             deliver: Box::new(deliver),
             report: Box::new(report),
         };
@@ -155,7 +159,7 @@ impl Dispatcher {
             }
             Event::Resting { site, unused } => {
                 unused.iter().for_each(|request| frontier.take_back(&request.url));
-                self.resting.insert(site);
+                self.resting.extend(self.hosts.contains_key(&site).then_some(site));
             }
         }
         Ok(())
@@ -199,8 +203,45 @@ impl Dispatcher {
 
     fn start_host(&mut self, site: SiteId) {
         let (requests, inbox) = unbounded_channel();
-        self.hosts.insert(site, HostHandle { requests, wanted: 0, served: 0 });
-        self.spawn(host::Host::new(site, Arc::clone(&self.context), inbox).run());
+        let host = host::Host::new(site, Arc::clone(&self.context), inbox);
+        self.hosts.insert(site, HostHandle { requests, wanted: 0, served: 0, shared: Arc::clone(&host.shared) });
+        self.spawn(host.run());
+    }
+
+    /// Returns how long the host must not be asked.
+    pub(crate) fn stop_host(&mut self, site: SiteId) -> Duration {
+        self.resting.remove(&site);
+        let next_start = self.hosts.remove(&site).map(|host| host.shared.pace().next_start());
+        next_start.map_or(Duration::ZERO, |time| time.into_std().saturating_duration_since(Instant::now()))
+    }
+
+    /// No request starts after `time`.
+    pub(crate) fn permit_until(&self, time: Instant) {
+        *self.context.permitted_until.lock().unwrap_or_else(PoisonError::into_inner) = Some(time);
+    }
+
+    /// None while pages come faster than they are stored.
+    pub(crate) fn spare_connections(&self) -> usize {
+        let is_behind = self.context.backlog.available_permits() == 0 || !self.line.is_empty();
+        if is_behind { 0 } else { self.context.connections.free() }
+    }
+
+    pub(crate) fn is_resting(&self, site: SiteId) -> bool {
+        self.resting.contains(&site)
+    }
+
+    /// Gives `done` a name for the server that `url` is on: its address, if it has one.
+    pub(crate) fn locate(&self, frontier: &Frontier, url: PageUrl, done: impl FnOnce(String) + Send + 'static) {
+        let network = Arc::clone(&self.context.network);
+        network.set_rules(Arc::clone(frontier.rules()));
+        self.spawn(async move {
+            let address = if url.is_file() { None } else { network.vet(&url).await.ok() };
+            done(match address {
+                Some(Some(address)) => address.to_canonical().to_string(),
+                Some(None) => "proxy".to_owned(),
+                None => url.origin().to_owned(),
+            });
+        });
     }
 
     /// Runs `task` on the network threads.
@@ -233,6 +274,10 @@ impl Dispatcher {
 }
 
 impl Context {
+    fn is_permitted(&self) -> bool {
+        self.permitted_until.lock().unwrap_or_else(PoisonError::into_inner).is_none_or(|time| Instant::now() < time)
+    }
+
     fn spend_budget(&self) -> bool {
         self.budget.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(1)).is_ok()
     }

@@ -86,6 +86,9 @@ impl Frontier {
             }
             lead.weight = memo.added_weight;
         }
+        if !self.sites.is_ours(lead.url.site()) {
+            return self.send_lead(catalog, &lead).map(|()| false);
+        }
         let before = catalog.page(lead.url.id())?;
         let mut page = before.clone().unwrap_or_else(|| Page::new(lead.url.clone(), now));
         let is_new = page.plan.is_none();

@@ -16,6 +16,7 @@ mod redirects;
 mod review;
 mod revisit;
 mod seeds;
+mod share;
 mod sites;
 mod summary;
 mod traps;
@@ -26,7 +27,7 @@ pub use mirrors::is_mirror;
 pub use observe::{Findings, Observation, Verdict};
 pub use redirects::chain as redirect_chain;
 use souluo_model::{Cause, PageId, PageUrl, Reason, SiteId, Standings, Timestamp};
-use souluo_store::{Catalog, Page, Role};
+use souluo_store::{Catalog, News, Page, Role};
 pub use summary::{LeftOut, Summary};
 
 use crate::{CrawlSettings, Removals, Result, Rules, SeedRecord, site_name};
@@ -85,6 +86,8 @@ pub struct Frontier {
     paused: foldhash::HashSet<String>,
     /// Removed sites that the operator has added again, since the last removal.
     welcomed_back: Vec<String>,
+    /// What other processes had done when this was last read.
+    news: News,
 }
 
 impl Frontier {
@@ -108,6 +111,7 @@ impl Frontier {
             unmatched: Vec::new(),
             paused: foldhash::HashSet::default(),
             welcomed_back: Vec::new(),
+            news: catalog.news()?,
         };
         frontier.follow_pauses(catalog).map(|()| frontier)
     }
@@ -177,8 +181,13 @@ impl Frontier {
     /// Queues the pages whose next visit has come.
     pub fn queue_due(&mut self, catalog: &Catalog, now: Timestamp) -> Result<()> {
         self.traps.expire(now);
+        // A worker is called to each site instead.
+        if catalog.is_shared() { Ok(()) } else { self.queue_all(catalog, || catalog.due(now, BATCH)) }
+    }
+
+    fn queue_all(&mut self, catalog: &Catalog, next_batch: impl Fn() -> souluo_store::Result<Vec<Page>>) -> Result<()> {
         loop {
-            let due = catalog.due(now, BATCH)?;
+            let due = next_batch()?;
             let is_last = due.len() < BATCH;
             for mut page in due {
                 self.enqueue(catalog, &mut page)?;

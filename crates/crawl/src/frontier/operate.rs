@@ -19,10 +19,13 @@ impl Frontier {
         self.paused = catalog.paused_sites()?.into_iter().collect();
         self.sites.resume_all();
         let with_work: Vec<_> = self.sites.with_work().filter(|_| !self.paused.is_empty()).collect();
-        for site in with_work {
-            let first = catalog.waiting(site, 1)?.pop().map(|page| catalog.page(page)).transpose()?.flatten();
-            self.sites.get(catalog, site)?.is_paused = first.is_some_and(|page| self.is_paused(&page.url));
-        }
+        with_work.into_iter().try_for_each(|site| self.follow_pause(catalog, site))
+    }
+
+    pub(super) fn follow_pause(&mut self, catalog: &Catalog, site: SiteId) -> Result<()> {
+        let is_paused =
+            !self.paused.is_empty() && Self::first_waiting(catalog, site)?.is_some_and(|url| self.is_paused(&url));
+        self.sites.get(catalog, site)?.is_paused = is_paused;
         Ok(())
     }
 

@@ -166,11 +166,11 @@ impl Frontier {
     ) -> Result<()> {
         let old = page.target.filter(|old| !page.status.is_searchable() && Some(*old) != new_target.map(PageUrl::id));
         let Some(old) = old.map(|old| catalog.page(old)).transpose()?.flatten() else { return Ok(()) };
-        for mut hop in chain(catalog, &old.url)?.into_iter().take_while(|hop| !self.rules.is_seed(&hop.url)) {
-            if let Some(plan) = hop.plan.as_mut().filter(|plan| plan.source == Source::Seed) {
-                plan.source = Source::Link;
-                catalog.save_page(&hop)?;
+        for hop in chain(catalog, &old.url)? {
+            if self.rules.is_seed(&hop.url) {
+                break;
             }
+            self.demote(catalog, hop.url.site(), hop.id())?;
         }
         Ok(())
     }

@@ -25,6 +25,9 @@ pub struct Site {
     leased: Vec<PageId>,
     /// Whether it was refused pages for having too many, and so must be woken when one comes back.
     is_held: bool,
+    /// In a cluster: whether this worker has leased it, and whether it must yet not fetch from it.
+    is_ours: bool,
+    is_barred: bool,
 }
 
 impl Site {
@@ -40,12 +43,15 @@ pub struct Sites {
     woken: Vec<SiteId>,
     pub waiting: u64,
     pub leased: usize,
+    /// Whether other workers have sites too.
+    is_shared: bool,
 }
 
 impl Sites {
     pub fn load(catalog: &Catalog) -> Result<Self> {
         let mut sites = Self::default();
-        for (site, waiting) in catalog.waiting_sites()? {
+        // A cluster's workers count a site's pages when they lease it.
+        for (site, waiting) in if catalog.is_shared() { Vec::new() } else { catalog.waiting_sites()? } {
             sites.get(catalog, site)?.waiting = waiting;
             sites.waiting += waiting;
             sites.woken.push(site);
@@ -93,7 +99,7 @@ impl Sites {
         let site = self.get(catalog, id)?;
         let wanted = wanted.min(most.saturating_sub(site.leased.len()));
         site.is_held = wanted == 0;
-        if site.is_held || site.is_paused || site.waiting <= site.leased.len() as u64 {
+        if site.is_held || site.is_paused || site.is_barred || site.waiting <= site.leased.len() as u64 {
             return Ok(Vec::new());
         }
         let mut pages = catalog.waiting(id, wanted + site.leased.len())?;
@@ -144,8 +150,76 @@ impl Sites {
             catalog.save_site_counts(id, self.sites[&id].counts)?;
         }
         if self.sites.len() > MOST_SITES {
-            self.sites.retain(|_, site| site.waiting > 0);
+            self.sites.retain(|_, site| site.waiting > 0 || site.is_ours);
         }
         Ok(())
+    }
+}
+
+/// For a worker in a cluster.
+impl Sites {
+    pub fn shared() -> Self {
+        Self { is_shared: true, ..Self::default() }
+    }
+
+    /// Whether its pages may be changed here.
+    pub fn is_ours(&self, site: SiteId) -> bool {
+        !self.is_shared || self.sites.get(&site).is_some_and(|site| site.is_ours)
+    }
+
+    pub fn take_on(&mut self, catalog: &Catalog, id: SiteId) -> Result<()> {
+        let site = self.get(catalog, id)?;
+        (site.is_ours, site.is_barred) = (true, true);
+        self.recount(catalog, id)
+    }
+
+    pub fn give_up(&mut self, id: SiteId) {
+        let Some(site) = self.sites.get_mut(&id) else { return };
+        self.waiting -= std::mem::take(&mut site.waiting);
+        self.leased -= std::mem::take(&mut site.leased).len();
+        site.is_ours = false;
+    }
+
+    pub fn set_barred(&mut self, id: SiteId, is_barred: bool) {
+        let Some(site) = self.sites.get_mut(&id) else { return };
+        site.is_barred = is_barred;
+        self.woken.extend((!is_barred).then_some(id));
+    }
+
+    pub fn has_leased(&self, site: SiteId) -> bool {
+        self.sites.get(&site).is_some_and(|site| !site.leased.is_empty())
+    }
+
+    /// Whether nothing waits on it, or is under way.
+    pub fn is_done(&self, site: SiteId) -> bool {
+        self.sites.get(&site).is_none_or(|site| site.waiting == 0 && site.leased.is_empty())
+    }
+
+    /// After somebody has written alone. All changes here must have been flushed before that.
+    pub fn reload(&mut self, catalog: &Catalog) -> Result<()> {
+        self.sites.retain(|_, site| site.is_ours);
+        self.sites.keys().copied().collect::<Vec<_>>().into_iter().try_for_each(|site| self.recount(catalog, site))
+    }
+
+    fn recount(&mut self, catalog: &Catalog, id: SiteId) -> Result<()> {
+        let (counts, waiting) = (catalog.site_counts(id)?, catalog.count_waiting(id)?);
+        let site = self.get(catalog, id)?;
+        site.counts = counts;
+        let earlier = std::mem::replace(&mut site.waiting, waiting);
+        self.waiting = self.waiting - earlier + waiting;
+        self.woken.extend((waiting > 0).then_some(id));
+        Ok(())
+    }
+
+    pub fn set_mirrorings(&mut self, mirrorings: Vec<Mirroring>) {
+        self.sites.values_mut().for_each(|site| (site.mirroring, site.mirrors) = (None, Vec::new()));
+        for mirroring in mirrorings {
+            if let Some(source) = self.sites.get_mut(&SiteId::of(&mirroring.source)) {
+                source.mirrors.push(mirroring.origin.clone());
+            }
+            if let Some(site) = self.sites.get_mut(&SiteId::of(&mirroring.origin)) {
+                site.mirroring = Some(mirroring);
+            }
+        }
     }
 }

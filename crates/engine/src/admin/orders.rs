@@ -54,12 +54,16 @@ impl Admin<'_> {
         let (events, heard) = mpsc::channel();
         let handed_over = events.clone();
         let control = Control::new(move |progress| {
-            let _ = matches!(progress, Progress::HandedOver).then(|| handed_over.send(true));
+            let _ = matches!(progress, Progress::HandedOver | Progress::AwaitingTurn | Progress::Outage(_))
+                .then(|| handed_over.send(true));
         });
         let changed = std::thread::scope(|scope| {
             let (control, folder) = (&control, &self.engine.folder);
             scope.spawn(move || {
-                if heard.recv() == Ok(true) && heard.recv_timeout(WAIT_FOR_WRITER).is_err() && !folder.has_crawler() {
+                if heard.recv() == Ok(true)
+                    && heard.recv_timeout(WAIT_FOR_WRITER).is_err()
+                    && (folder.is_shared() || !folder.has_crawler())
+                {
                     control.stop();
                 }
             });

@@ -21,14 +21,17 @@ impl Engine {
 
     /// Returns when the site is crawled and learnt from, whoever does it, or when `control` stops it.
     pub fn crawl_site(&self, site: &PageUrl, order: CrawlOrder, control: &Control) -> Result<()> {
-        if self.crawl(order.clone(), control)?.is_some() {
+        // As one more worker, it would stay until every site is done.
+        if self.folder.is_shared() && self.folder.has_crawler() {
+            self.add_order(&order, control)?;
+        } else if self.crawl(order.clone(), control)?.is_some() {
             return Ok(());
         }
         let catalog = self.folder.catalog()?;
         let (mut last, mut changed) = ((0, 0), Instant::now());
         while !control.is_stopped() {
             // The crawler has gone, and left the rest to us.
-            if self.folder.try_lock()?.is_some() {
+            if self.folder.try_lock()?.is_some() && !self.folder.has_crawler() {
                 return self.crawl_site(site, order, control);
             }
             // The counts come first: by then, a hop that they show as done has named the origin that it leads to.

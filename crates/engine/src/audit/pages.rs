@@ -51,7 +51,9 @@ pub fn gather(
         let reading = preparer.guarded(|_| Ok(read(&page, &capture, &agent, robots)));
         Ok(Some((page, reading.unwrap_or_else(Reading::Unreadable))))
     };
-    in_order(produce, work, |read| read?.map_or(Ok(()), |(page, reading)| add(site, &page, reading, catalog, rules)))?;
+    in_order(archive.readers(), produce, work, |read| {
+        read?.map_or(Ok(()), |(page, reading)| add(site, &page, reading, catalog, rules))
+    })?;
 
     // Other sites are asked nothing for an audit, but the crawl may have met their pages.
     for page in site.pages.iter_mut().filter(|page| !page.is_own && matches!(page.outcome, Outcome::Skipped)) {

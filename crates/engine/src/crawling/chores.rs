@@ -49,11 +49,9 @@ impl Times {
 
 impl Crawler<'_> {
     pub(super) fn do_chores(&mut self, dispatcher: &mut Dispatcher, learns: bool) -> Result<()> {
-        if self.chores.took_shown.is_none_or(|time| time.elapsed() > TAKE_SHOWN_EVERY) {
-            self.chores.took_shown = Some(Instant::now());
-            for (page, times) in self.activity.take_shown()? {
-                self.frontier.add_shown(&self.writer.catalog, page, times, Timestamp::now())?;
-            }
+        // A worker may change only its own sites, so in a cluster this waits for `learn`.
+        if self.membership.is_none() && self.chores.took_shown.is_none_or(|time| time.elapsed() > TAKE_SHOWN_EVERY) {
+            self.take_shown()?;
         }
         if self.chores.saved_traffic.elapsed() > SAVE_TRAFFIC_EVERY {
             self.save_traffic()?;
@@ -62,16 +60,20 @@ impl Crawler<'_> {
             let reply = self.do_job(&request, dispatcher)?;
             self.activity.finish_job(id, &reply)?;
         }
-        if self.writer.is_compaction_due() {
+        if self.writer.is_compaction_due() && self.is_eldest() {
             // It may commit, and the frontier's counts belong with its pages.
             self.frontier.flush(&self.writer.catalog)?;
-            self.writer.compact_for(COMPACT_FOR, self.control)?;
+            match self.membership {
+                Some(_) => self.alone(|crawler| crawler.writer.compact_if_due(crawler.control))?,
+                None => drop(self.writer.compact_for(COMPACT_FOR, self.control)?),
+            }
         }
-        if learns && self.chores.learnt.elapsed() > LEARN_EVERY.max(self.learn_pause()) && self.writer.has_unlearnt()? {
-            self.learn(false)?;
+        let is_time_to_learn = learns && self.chores.learnt.elapsed() > LEARN_EVERY.max(self.learn_pause());
+        if is_time_to_learn && self.is_eldest() && self.writer.has_unlearnt()? {
+            self.learn_unless_done()?;
         } else if self.chores.published.elapsed() > PUBLISH_EVERY && self.writer.has_unpublished() {
             self.publish()?;
-        } else if self.chores.committed.elapsed() > COMMIT_EVERY {
+        } else if self.chores.committed.elapsed() > COMMIT_EVERY && self.membership.is_none() {
             self.commit()?;
         }
         Ok(())
@@ -82,10 +84,28 @@ impl Crawler<'_> {
         crate::write::release_parsers();
         self.save_traffic()?;
         if self.chores.learnt.elapsed() >= self.learn_pause() && self.writer.has_unlearnt()? {
-            self.learn(false).map(drop)
+            self.learn_unless_done()
         } else {
             self.publish()
         }
+    }
+
+    /// Another worker may have been first.
+    fn learn_unless_done(&mut self) -> Result<()> {
+        self.alone(|crawler| {
+            if crawler.membership.is_some() {
+                crawler.take_shown()?;
+            }
+            if crawler.writer.has_unlearnt()? { crawler.learn(false).map(drop) } else { Ok(()) }
+        })
+    }
+
+    pub(super) fn take_shown(&mut self) -> Result<()> {
+        self.chores.took_shown = Some(Instant::now());
+        for (page, times) in self.activity.take_shown()? {
+            self.frontier.add_shown(&self.writer.catalog, page, times, Timestamp::now())?;
+        }
+        Ok(())
     }
 
     pub(super) fn save_traffic(&mut self) -> Result<()> {
@@ -107,7 +127,7 @@ impl Crawler<'_> {
         self.writer.commit()
     }
 
-    fn publish(&mut self) -> Result<()> {
+    pub(super) fn publish(&mut self) -> Result<()> {
         self.commit()?;
         self.chores.published = Instant::now();
         self.writer.start_publishing()

@@ -1,6 +1,7 @@
 //! The crawl as a pipeline: host tasks fetch, a thread per core reads, and this thread alone stores and plans.
 
 mod chores;
+mod cluster;
 mod reading;
 mod rest;
 mod submissions;
@@ -53,11 +54,12 @@ pub struct CrawlReport {
     pub was_interrupted: bool,
 }
 
-pub enum Until<'a> {
+#[derive(Clone, Copy)]
+pub enum Until {
     /// Nothing is due.
     Done,
-    /// The control says so. The function is called once the crawl has begun.
-    Stopped(&'a dyn Fn()),
+    /// The control says so.
+    Stopped,
 }
 
 enum Message {
@@ -78,6 +80,7 @@ pub struct Crawler<'a> {
     chores: chores::Times,
     traffic: TrafficTally,
     rest: rest::Rest,
+    membership: Option<cluster::Membership>,
     started: Instant,
     visits: u64,
     /// Requests that count towards `max_pages`.
@@ -100,6 +103,7 @@ impl<'a> Crawler<'a> {
             chores: chores::Times::new(),
             traffic: TrafficTally::default(),
             rest: rest::Rest::default(),
+            membership: None,
             started: Instant::now(),
             visits: 0,
             page_requests: 0,
@@ -107,7 +111,8 @@ impl<'a> Crawler<'a> {
         })
     }
 
-    pub fn run(mut self, order: &CrawlOrder, until: Until) -> Result<CrawlReport> {
+    /// `on_start` is called once the order is durable.
+    pub fn run(mut self, order: &CrawlOrder, until: Until, on_start: &dyn Fn()) -> Result<CrawlReport> {
         let remembered: foldhash::HashSet<_> = self.frontier.seeds().map(PageUrl::id).collect();
         let new_seeds: Vec<_> = order.seeds.iter().filter(|seed| !remembered.contains(&seed.id())).cloned().collect();
         self.take_order(order)?;
@@ -131,10 +136,10 @@ impl<'a> Crawler<'a> {
             });
         }
         self.commit()?;
-        if let Until::Stopped(on_start) = until {
-            on_start();
-        }
+        on_start();
+        self.join_cluster(&mut dispatcher)?;
         self.steer(&mut dispatcher, order, matches!(until, Until::Done))?;
+        self.leave_cluster(&mut dispatcher)?;
         drop(dispatcher);
 
         // `start` keeps its seeds: it may have come up before the network did.
@@ -164,6 +169,7 @@ impl<'a> Crawler<'a> {
         for site in self.writer.catalog.paused_sites()? {
             self.control.report(Progress::Warning(&format!("{site} is paused: resume it in the console")));
         }
+        order.seeds.iter().try_for_each(|seed| self.writer.catalog.end_rest(seed.site()))?;
         Ok(self.frontier.add_seeds(
             &self.writer.catalog,
             &order.seeds,
@@ -183,12 +189,15 @@ impl<'a> Crawler<'a> {
             }
             if has_ticked {
                 self.take_submissions(dispatcher)?;
+                self.do_cluster_chores(dispatcher)?;
                 self.do_chores(dispatcher, !ends_when_done)?;
             }
             dispatcher.supply(&mut self.frontier, &self.writer.catalog)?;
-            let is_done =
-                (dispatcher.is_idle(&self.frontier) && !self.frontier.awaits_retry(now) && !self.submissions.is_busy())
-                    || self.has_reached_max_pages();
+            let is_done = (dispatcher.is_idle(&self.frontier)
+                && !self.frontier.awaits_retry(now)
+                && !self.submissions.is_busy()
+                && self.are_others_idle())
+                || self.has_reached_max_pages();
             if is_done && ends_when_done {
                 // A retry may have fallen due since the last tick.
                 self.frontier.queue_due(&self.writer.catalog, now)?;

@@ -76,6 +76,9 @@ impl Crawler<'_> {
     pub(super) fn take_submissions(&mut self, dispatcher: &Dispatcher) -> Result<()> {
         self.submissions.forget_old();
         self.submissions.has_waiting = false;
+        if !self.is_eldest() {
+            return Ok(());
+        }
         let mut decided = Vec::new();
         for Submission { id, sent, proof } in self.activity.submissions()? {
             let verdict = match proof.map(|proof| serde_json::from_str(&proof)) {

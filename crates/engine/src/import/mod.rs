@@ -86,6 +86,7 @@ pub fn import(writer: &mut Writer, order: &ImportOrder, control: &Control) -> Re
     let templates = std::sync::Arc::clone(&writer.templates);
     let removals = Removals::load(&writer.catalog)?;
     in_order(
+        1,
         produce,
         |preparer, item| prepare(preparer, item, &templates),
         |outcome| {

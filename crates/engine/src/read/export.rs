@@ -63,7 +63,12 @@ impl Library {
         };
         // A page whose record was compacted away meanwhile is exported as it is now, if at all.
         let work = |preparer: &mut Preparer, mut page: Page| {
-            let unreadable = |error: souluo_store::Error| Reason::Unreadable.because(error);
+            let mut failed_service = None;
+            let unreadable = |error: souluo_store::Error| {
+                let cause = Reason::Unreadable.because(&error);
+                failed_service = Some(error).filter(souluo_store::Error::is_of_service);
+                cause
+            };
             let bytes = preparer.guarded(|preparer| match format {
                 ExportFormat::Warc => {
                     let record = archive.record_of(&mut page).map_err(unreadable)?.filter(|_| is_exported(&page));
@@ -82,10 +87,11 @@ impl Library {
                     Ok(Some(if is_compressed { preparer.encoder.gzip(&bytes) } else { bytes }))
                 }
             });
-            (page.status, bytes.map_err(|cause| format!("{}: {cause}", page.url)))
+            failed_service.map_or(Ok((page.status, bytes.map_err(|cause| format!("{}: {cause}", page.url)))), Err)
         };
         let mut report = RebuildReport { pages: 0, problems: Problems::default() };
-        in_order(produce, work, |(status, bytes)| {
+        in_order(archive.readers(), produce, work, |outcome| {
+            let (status, bytes) = outcome?;
             control.check()?;
             match bytes {
                 Ok(None) => Ok(()),

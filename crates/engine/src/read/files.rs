@@ -39,6 +39,7 @@ impl Extracted {
             Ok(())
         };
         in_order(
+            1,
             produce,
             |preparer, file| (file, Self::from_file(preparer, file)),
             |(file, extracted)| consume(file, extracted),

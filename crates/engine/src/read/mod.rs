@@ -26,7 +26,7 @@ use souluo_model::{PageId, Standings, Timestamp};
 use souluo_search::{Clearance, Highlighter, Knowledge, Publishing, Request, Results, Rules, Searcher};
 use souluo_store::{Activity, Catalog};
 pub use stats::Stats;
-pub(crate) use stats::bytes_in;
+pub(crate) use stats::{bytes_in, stored_bytes};
 pub use submissions::{Refusal, Submissions};
 pub use usage::Usage;
 
@@ -67,6 +67,7 @@ struct Stamps {
     index: Option<u64>,
     habits: Option<Timestamp>,
     rules: Option<(SystemTime, u64)>,
+    shared_rules: Option<u64>,
     day: i32,
     /// The digests of what is published, and of what `learn` has followed.
     publication: [u64; 2],
@@ -106,7 +107,11 @@ impl Library {
         let current = Some(self.current()).filter(|current| !current.is_withdrawn).ok_or(Error::IndexWithdrawn)?;
         let mut results = contained(|| Ok(current.searcher.search(request)?))?;
         for hit in &mut results.hits {
-            hit.attached_to = self.source_of(hit, request.clearance)?;
+            hit.attached_to = match self.source_of(hit, request.clearance) {
+                // The hit is worth more than the name of the page that it is attached to.
+                Err(error) if error.is_outage() => None,
+                source => source?,
+            };
         }
         self.counters.note(&results);
         Ok(results)
@@ -160,10 +165,11 @@ impl Library {
         Searcher::new(current.snapshot().clone(), knowledge.into(), 0)
     }
 
-    /// Loads the dictionary, so that the first Chinese query does not wait for it.
+    /// Loads the dictionary, and the key, so that no query waits for them or fails with a cluster's catalog.
     pub fn warm_up(&self) {
         self.prepare_visitor_key();
         souluo_text::Analyzer::default().analyze("搜罗");
+        self.load_visitor_key();
     }
 
     /// Notes that a visitor was shown these results.
@@ -188,10 +194,16 @@ impl Library {
         let (folder, current) = (&self.engine.folder, self.current());
         let publication = souluo_crawl::publication(&lock(&self.catalog), &self.engine.settings.crawl)?;
         let digests = [publication.digest(), lock(&self.catalog).learnt_publication()?];
+        let shared_rules = Some(lock(&self.catalog).shared_file_version(rules::FILE_NAME)?);
+        let rules_stamp = || rules::stamp(&rules::path_in(folder.path()));
+        if (shared_rules, rules_stamp()) != (current.stamps.shared_rules, current.stamps.rules) {
+            rules::share(folder, &lock(&self.catalog))?;
+        }
         let mut stamps = Stamps {
+            shared_rules,
             index: Some(self.engine.index.stamp()?),
             habits: lock(&self.catalog).habits_learnt()?,
-            rules: rules::stamp(&rules::path_in(folder.path())),
+            rules: rules_stamp(),
             day: Timestamp::now().day(),
             publication: digests,
         };

@@ -63,6 +63,12 @@ impl Library {
     }
 }
 
+/// Of the data folder, and of the archive wherever it is.
+pub(crate) fn stored_bytes(folder: &souluo_store::DataFolder) -> Result<u64> {
+    let archive = folder.archive();
+    Ok(bytes_in(folder.path()) + if archive.is_sealed() { archive.files()?.values().sum() } else { 0 })
+}
+
 pub(crate) fn bytes_in(folder: &Path) -> u64 {
     let bytes = |entry: std::fs::DirEntry| match entry.metadata() {
         Ok(metadata) if metadata.is_dir() => bytes_in(&entry.path()),

@@ -47,6 +47,11 @@ impl Library {
         let _ = (self.engine.settings.log_days > 0).then(|| self.seal(&[]));
     }
 
+    /// If this fails, the first search tries again.
+    pub(super) fn load_visitor_key(&self) {
+        let _ = self.seal(&[]);
+    }
+
     /// One subscriber has a whole /64 of IPv6 addresses.
     fn visitor(&self, address: IpAddr) -> Result<u64> {
         match address.to_canonical() {
@@ -123,7 +128,9 @@ impl Library {
     pub fn save_log(&self) -> Result<()> {
         let (waiting, now) = (std::mem::take(&mut *lock(&self.visitors.waiting)), Timestamp::now());
         if !waiting.is_empty() {
-            lock(&self.activity).add_to_log(waiting)?;
+            // After a failure they wait for the next try.
+            let added = lock(&self.activity).add_to_log(waiting.iter().cloned());
+            added.inspect_err(|_| waiting.into_iter().for_each(|entry| self.log(entry)))?;
         }
         let mut expired = lock(&self.visitors.expired);
         if *expired != Some(now.day()) {

@@ -12,6 +12,7 @@ mod prepare;
 mod rebuild;
 mod repair;
 mod templates;
+mod turns;
 
 use std::sync::Arc;
 
@@ -24,8 +25,9 @@ pub use rebuild::RebuildReport;
 pub use repair::{Repair, RepairReport, damage_in};
 use souluo_index::{Index, Key};
 use souluo_model::{Status, Timestamp};
-use souluo_store::{ArchiveWriter, Catalog, DataFolder, PackedLinks, Page, Stored, WriterLock};
+use souluo_store::{ArchiveWriter, Catalog, DataFolder, PackedLinks, Page, Stored, Turn, WriterLock};
 pub use templates::{Templates, judge};
+pub use turns::wait_for_turn;
 
 use crate::failpoint::failpoint;
 use crate::{Control, Result};
@@ -48,7 +50,12 @@ pub struct Writer {
     /// The last revision that the catalog has, and the last that the index was told to commit.
     committed: u64,
     indexed: u64,
-    has_changes: bool,
+    /// In a cluster, the last that the catalog was told the index has.
+    marked: u64,
+    /// The revision of the batch that is being written, once it has changed what the index should hold.
+    batch: Option<u64>,
+    /// The batch's changes to a remote index, which would show them even if the catalog never committed.
+    held_back: Vec<(Key, Option<Entry>)>,
     /// Set if opening the folder had to build the whole index.
     rebuilt: Option<RebuildReport>,
     _lock: WriterLock,
@@ -57,6 +64,7 @@ pub struct Writer {
 impl Writer {
     pub fn open(folder: &DataFolder, index: &Index, lock: WriterLock, control: &Control) -> Result<Self> {
         let catalog = folder.catalog()?;
+        wait_for_turn(&catalog, Turn::Alone, control)?;
         folder.activity()?.discard_unfinished_jobs()?;
         if let Some(files) = folder.unclaimed_files(&catalog)? {
             catalog.set_unclaimed_files(Some(files))?;
@@ -69,7 +77,7 @@ impl Writer {
         let mut writer = Self {
             templates,
             folder: folder.clone(),
-            archive: folder.archive().writer(catalog.archive_tail()?)?,
+            archive: folder.archive().writer(&catalog)?,
             compactor: compact::Compactor::open(&catalog, &folder.archive())?,
             least_pages_for_memo: learn::LEAST_PAGES_FOR_MEMO,
             crawl_settings: crate::Settings::load(folder.path()).unwrap_or_default().crawl,
@@ -78,7 +86,9 @@ impl Writer {
             indexer: None,
             committed,
             indexed: committed,
-            has_changes: false,
+            marked: 0,
+            batch: None,
+            held_back: Vec::new(),
             rebuilt: None,
             _lock: lock,
         };
@@ -87,6 +97,12 @@ impl Writer {
     }
 
     pub fn is_index_behind(folder: &DataFolder, index: &Index) -> Result<bool> {
+        if folder.is_shared() {
+            let catalog = folder.catalog()?;
+            let is_missing = catalog.revision()? > 0 && (!catalog.has_index()? || index.current()?.is_none());
+            // Any writer sees to it by itself, and a reader must not wait for one.
+            return Ok((is_missing || catalog.first_abandoned_revision()?.is_some()) && !catalog.has_writers()?);
+        }
         let indexed = index.current().and_then(|current| current.map(|generation| generation.revision()).transpose());
         Ok(rebuild::unless_unreadable(index, indexed)?.unwrap_or(0) != folder.catalog()?.revision()?)
     }
@@ -100,9 +116,27 @@ impl Writer {
     }
 
     /// The revision of the batch that is being written.
-    fn revision(&mut self) -> u64 {
-        self.has_changes = true;
-        self.committed + 1
+    fn revision(&mut self) -> Result<u64> {
+        let revision = self.batch.map_or_else(|| self.catalog.new_revision(), Ok)?;
+        Ok(*self.batch.insert(revision))
+    }
+
+    /// Without an entry, it deletes. An entry that may be there already must be deleted first.
+    fn change_index(&mut self, key: Key, entry: Option<Entry>) -> Result<()> {
+        let revision = self.revision()?;
+        if self.index.is_remote() {
+            self.held_back.push((key, entry));
+            return Ok(());
+        }
+        self.send_to_index(key, entry, revision)
+    }
+
+    fn send_to_index(&mut self, key: Key, entry: Option<Entry>, revision: u64) -> Result<()> {
+        let indexer = self.indexer()?;
+        Ok(match entry {
+            Some(entry) => indexer.add(entry, revision),
+            None => indexer.delete(key, revision),
+        }?)
     }
 
     /// Makes `prepared` the page's stored version. The caller saves the page.
@@ -113,14 +147,13 @@ impl Writer {
         self.compactor.discard(page.stored.as_ref().map(|stored| stored.location));
         self.catalog.note_change(page.id())?;
         if page.revision > 0 {
-            let revision = self.revision();
-            self.indexer()?.delete(Key::Page(page.id()), revision)?;
+            self.change_index(Key::Page(page.id()), None)?;
         }
         if page.revision > 0 || prepared.links != PackedLinks::default() {
             self.catalog.save_links(page.id(), &prepared.links)?;
         }
         page.stored = Some(Stored { location, ..prepared.stored });
-        page.revision = self.revision();
+        page.revision = self.revision()?;
         page.status = prepared.exclusion.as_ref().map_or(Status::Indexed, |cause| cause.reason.status());
         (page.cause, page.target) = (prepared.exclusion, prepared.target);
         match prepared.indexed {
@@ -131,22 +164,22 @@ impl Writer {
 
     /// The caller has deleted any earlier entry, and saves the page.
     fn add_to_index(&mut self, page: &mut Page, Indexed { entry, prints }: Indexed) -> Result<()> {
-        page.revision = self.revision();
+        page.revision = self.revision()?;
         if let Some(stored) = &mut page.stored {
             entry.record().title().clone_into(&mut stored.title);
         }
         self.catalog.save_prints(page.id(), &prints)?;
-        Ok(self.indexer()?.add(entry, page.revision)?)
+        self.change_index(Key::Page(page.id()), Some(entry))
     }
 
     /// Takes a page that has lost its stored version out of the index and the link graph. The caller saves it.
     pub fn forget(&mut self, page: &mut Page) -> Result<()> {
-        page.revision = self.revision();
+        page.revision = self.revision()?;
         self.compactor.discard(self.catalog.location(page.id())?);
         self.catalog.note_change(page.id())?;
         self.catalog.save_links(page.id(), &PackedLinks::default())?;
         self.catalog.delete_prints(page.id())?;
-        Ok(self.indexer()?.delete(Key::Page(page.id()), page.revision)?)
+        self.change_index(Key::Page(page.id()), None)
     }
 
     /// Makes everything so far durable.
@@ -156,17 +189,16 @@ impl Writer {
             failpoint("commit:archive-synced")?;
             self.catalog.set_archive_tail(tail)?;
         }
-        if self.has_changes {
-            self.catalog.set_revision(self.committed + 1)?;
-        }
+        self.mark_indexed(self.indexer.as_ref().map_or(0, souluo_index::Writer::committed))?;
         self.compactor.save(&self.catalog)?;
         self.catalog.commit()?;
-        if std::mem::take(&mut self.has_changes) {
-            self.committed += 1;
-            failpoint("commit:catalog-committed")?;
-            self.folder.note_revision(self.committed);
-        }
-        Ok(())
+        let Some(revision) = self.batch.take() else { return Ok(()) };
+        self.committed = revision;
+        failpoint("commit:catalog-committed")?;
+        self.folder.note_revision(revision);
+        std::mem::take(&mut self.held_back)
+            .into_iter()
+            .try_for_each(|(key, entry)| self.send_to_index(key, entry, revision))
     }
 
     /// Commits, and has the index follow in the background.
@@ -186,11 +218,13 @@ impl Writer {
         let revision = self.committed;
         self.indexed = revision;
         self.indexer()?.commit(revision)?;
-        failpoint("publish:index-committed")
+        failpoint("publish:index-committed")?;
+        self.mark_indexed(revision)?;
+        Ok(self.catalog.commit()?)
     }
 
     pub fn has_unpublished(&self) -> bool {
-        self.has_changes || self.indexed < self.committed || self.catalog.has_uncommitted()
+        self.batch.is_some() || self.indexed < self.committed || self.catalog.has_uncommitted()
     }
 
     /// Whether pages have changed since the last `learn`, or visitors have had time to.
@@ -205,6 +239,8 @@ impl Writer {
     /// Publishes, and waits for the merges under way.
     pub fn close(mut self) -> Result<()> {
         self.start_publishing()?;
-        self.indexer.take().map_or(Ok(()), |index| Ok(index.close()?))
+        self.indexer.take().map_or(Ok(()), souluo_index::Writer::close)?;
+        self.mark_indexed(self.committed)?;
+        Ok(self.catalog.commit()?)
     }
 }

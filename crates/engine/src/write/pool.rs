@@ -11,11 +11,12 @@ const BATCH_BYTES: usize = 1 << 19;
 
 /// `produce` gets a function to call with each item and its size; that returns false when no more are wanted.
 pub fn in_order<In: Send, Out: Send>(
+    threads_per_core: usize,
     produce: impl FnOnce(&mut dyn FnMut(In, usize) -> bool) -> Result<()> + Send,
     work: impl Fn(&mut Preparer, In) -> Out + Sync,
     consume: impl FnMut(Out) -> Result<()>,
 ) -> Result<()> {
-    let threads = std::thread::available_parallelism().map_or(1, usize::from);
+    let threads = std::thread::available_parallelism().map_or(1, usize::from) * threads_per_core;
     let (batches, inbox) = bounded::<(Vec<In>, Sender<Vec<Out>>)>(threads);
     let (promises, promised) = bounded(2 * threads);
     std::thread::scope(|scope| {

@@ -134,14 +134,24 @@ impl Preparer {
     }
 
     /// Reads a stored page again.
-    pub fn reread(&mut self, page: &Page, archive: &Archive, templates: &Templates) -> Result<Indexed, Cause> {
-        let stored = page.stored.as_ref().ok_or(Reason::NotFound)?;
-        let capture = archive.read(stored.location).map_err(|error| Reason::Unreadable.because(error))?;
-        self.guarded(|preparer| {
+    pub fn reread(
+        &mut self,
+        page: &Page,
+        archive: &Archive,
+        templates: &Templates,
+    ) -> crate::Result<Result<Indexed, Cause>> {
+        let Some(stored) = &page.stored else { return Ok(Err(Reason::NotFound.into())) };
+        let capture = match archive.read(stored.location) {
+            // The page is not at fault, and must not drop out of the index.
+            Err(error) if error.is_of_service() => return Err(error.into()),
+            read => read.map_err(|error| Reason::Unreadable.because(error)),
+        };
+        Ok(self.guarded(|preparer| {
+            let capture = capture?;
             let mut document = read(&capture, page.link_text())?;
             let outline = Outline::of(&document);
             Ok(preparer.index(&capture, &mut document, &outline, &templates.get(page.url.site())))
-        })
+        }))
     }
 
     fn index(&mut self, capture: &Capture, document: &mut Document, outline: &Outline, template: &Template) -> Indexed {

@@ -59,11 +59,15 @@ impl Writer {
                 return Ok(None);
             }
             let Some(generation) = self.index.current()? else { return Ok(None) };
+            if self.catalog.is_shared() {
+                return Ok(Some((souluo_index::Writer::open(&generation)?, self.committed)));
+            }
             // An index ahead of the catalog belongs to another catalog, as after restoring a backup.
             let revision = Some(generation.revision()?).filter(|&revision| revision <= self.committed);
             revision.map(|revision| Ok((souluo_index::Writer::open(&generation)?, revision))).transpose()
         };
-        let report = match unless_unreadable(&self.index, open())? {
+        let is_foreign = self.catalog.is_shared() && !self.catalog.has_index()?;
+        let report = match unless_unreadable(&self.index, open())?.filter(|_| !is_foreign) {
             Some((mut index, revision)) => {
                 let report = (revision < self.committed)
                     .then(|| self.replay(&mut index, revision, true, control))
@@ -76,8 +80,19 @@ impl Writer {
                 self.rebuilt.insert(report).clone()
             }
         };
-        report.warn_of_problems(control);
-        Ok(())
+        report.problems.lines().for_each(|line| control.report(Progress::Warning(&line)));
+        if self.catalog.is_shared() { self.index_abandoned(control) } else { Ok(()) }
+    }
+
+    /// Indexes the batches of a cluster's writers that have gone before the index had them.
+    pub(super) fn index_abandoned(&mut self, control: &Control) -> Result<()> {
+        let Some(first) = self.catalog.adopt_abandoned_revisions()? else { return Ok(()) };
+        let mut index = self.indexer.take().ok_or(souluo_index::Error::Stopped)?;
+        let report = self.replay(&mut index, first - 1, true, control)?;
+        self.indexer = Some(index);
+        report.problems.lines().for_each(|line| control.report(Progress::Warning(&line)));
+        self.marked = 0;
+        self.commit()
     }
 
     /// The report of the rebuild that opening the folder needed, if it needed one.
@@ -104,6 +119,12 @@ impl Writer {
         failpoint("reindex:filled")?;
         generation.make_current()?;
         failpoint("reindex:switched")?;
+        if self.catalog.is_shared() {
+            self.catalog.set_has_index()?;
+            self.catalog.adopt_abandoned_revisions()?;
+            self.marked = 0;
+            self.commit()?;
+        }
         Ok(report)
     }
 
@@ -130,12 +151,11 @@ impl Writer {
             Ok(())
         };
         let work = |preparer: &mut Preparer, page| (preparer.reread(&page, &archive, &templates), page);
-        in_order(produce, work, |(indexed, mut page)| {
+        in_order(archive.readers(), produce, work, |(indexed, mut page)| {
             control.check()?;
             // A page that the archive no longer yields stays as it was indexed.
-            let Ok(indexed) = indexed else { return Ok(()) };
-            let revision = self.revision();
-            self.indexer()?.delete(Key::Page(page.id()), revision)?;
+            let Ok(indexed) = indexed? else { return Ok(()) };
+            self.change_index(Key::Page(page.id()), None)?;
             self.add_to_index(&mut page, indexed)?;
             Ok(self.catalog.save_page(&page)?)
         })
@@ -161,25 +181,20 @@ impl Writer {
         };
         let committed = self.committed;
         let work = |preparer: &mut Preparer, change| match change {
-            Change::Anchors(page, anchors) => (
-                Key::Anchors(page),
-                committed,
-                Ok((!anchors.is_empty()).then(|| Entry::of_anchors(&mut preparer.analyzer, page, &anchors))),
-            ),
+            Change::Anchors(page, anchors) => {
+                let entry = (!anchors.is_empty()).then(|| Entry::of_anchors(&mut preparer.analyzer, page, &anchors));
+                Result::Ok((Key::Anchors(page), committed, Ok(entry)))
+            }
             Change::Page(page) => {
-                let entry = page
-                    .status
-                    .is_searchable()
-                    .then(|| preparer.reread(&page, &archive, templates).map(|indexed| indexed.entry));
-                (
-                    Key::Page(page.id()),
-                    page.revision,
-                    entry.transpose().map_err(|cause| format!("{}: {cause}", page.url)),
-                )
+                let read =
+                    page.status.is_searchable().then(|| preparer.reread(&page, &archive, templates)).transpose()?;
+                let entry = read.transpose().map_err(|cause| format!("{}: {cause}", page.url));
+                Ok((Key::Page(page.id()), page.revision, entry.map(|indexed| indexed.map(|indexed| indexed.entry))))
             }
         };
         let mut report = RebuildReport::default();
-        in_order(produce, work, |(key, revision, entry)| {
+        in_order(archive.readers(), produce, work, |change| {
+            let (key, revision, entry) = change?;
             control.check()?;
             if may_be_there {
                 index.delete(key, revision)?;

@@ -128,5 +128,5 @@ fn bind(engine: &mut Engine, options: ServeOptions) -> Result<Server> {
 }
 
 fn run_server(server: Server, engine: &Engine, control: &Control) -> Result<()> {
-    Ok(server.run(engine.library(control)?, control, log)?)
+    Ok(server.run(engine.library_once_reachable(control)?, control, log)?)
 }

@@ -44,6 +44,7 @@ pub fn run(Arguments { data, command }: Arguments) -> Result<()> {
         Command::Backup { target } => upkeep::backup(&Engine::open(&data)?, &target),
         Command::Check { repair } => upkeep::check(&Engine::open(&data)?, repair),
         Command::Reindex => collection::reindex(&Engine::open(&data)?),
+        Command::Restore { source } => upkeep::restore(&Engine::open_or_create(&data)?, &source),
         Command::Inspect { url, json } => look::inspect(&library()?, &url, json),
         Command::Remove { url, prefix, undo } => remove::remove(&Engine::open(&data)?, &url, prefix, undo),
         Command::Stats { json } => look::stats(&library()?, json),

@@ -1,4 +1,4 @@
-//! `backup` and `check`.
+//! `backup`, `restore` and `check`.
 
 use std::path::Path;
 
@@ -65,4 +65,14 @@ fn tell(report: &RepairReport) -> Result<()> {
         print(&format!("Gave up {} that must be imported again:", count(report.lost.count, "page")))?;
     }
     report.lost.lines().try_for_each(|url| print(&format!("  {url}")))
+    }
+
+pub fn restore(engine: &Engine, source: &Path) -> Result<()> {
+    let report = engine.restore(source, &*console::control()?)?;
+    log(&format!("Restored {} from {}.", count(report.pages, "page"), source.display()));
+    report.problems.lines().for_each(|line| log(&line));
+    if report.problems.count > 0 {
+        bail!("{} is damaged, so some pages are missing: see `souluo check`", source.display());
+    }
+    Ok(())
 }

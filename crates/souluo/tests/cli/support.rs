@@ -9,8 +9,13 @@ use std::sync::{Mutex, mpsc};
 use serde_json::Value;
 use souluo_testkit::{Prose, Site, page};
 
+use crate::services::Cluster;
+
 pub struct Souluo {
     scratch: tempfile::TempDir,
+    cluster: Option<Arc<Cluster>>,
+    /// Of two with one name, the later counts.
+    pub variables: Vec<(String, String)>,
 }
 
 pub struct Outcome {
@@ -20,8 +25,31 @@ pub struct Outcome {
 }
 
 impl Souluo {
+    /// With `SOULUO_TEST_CLUSTER` set, the same tests run on a cluster.
     pub fn new() -> Self {
-        Self { scratch: tempfile::tempdir().unwrap() }
+        if std::env::var_os("SOULUO_TEST_CLUSTER").is_some() { Self::in_cluster() } else { Self::embedded() }
+    }
+
+    /// For a test of the data folder's own files.
+    pub fn embedded() -> Self {
+        Self { scratch: tempfile::tempdir().unwrap(), cluster: None, variables: Vec::new() }
+    }
+
+    pub fn in_cluster() -> Self {
+        Self::joining(Cluster::new().into())
+    }
+
+    /// Another machine of the same cluster.
+    pub fn colleague(&self) -> Self {
+        Self::joining(self.cluster.clone().unwrap())
+    }
+
+    fn joining(cluster: Arc<Cluster>) -> Self {
+        Self { variables: cluster.variables.clone(), cluster: Some(cluster), ..Self::embedded() }
+    }
+
+    pub fn cluster(&self) -> &Cluster {
+        self.cluster.as_ref().unwrap()
     }
 
     /// A data folder that has crawled the site from its root.
@@ -76,6 +104,9 @@ impl Souluo {
         let mut command = Command::new(env!("CARGO_BIN_EXE_souluo"));
         command.args(arguments).env("SOULUO_DATA", "data").current_dir(self.scratch.path());
         command.env("SOULUO_FAILPOINT", "failpoint");
+        // A test must never reach the cluster that its developer works with.
+        command.env_remove("SOULUO_CATALOG").env_remove("SOULUO_ARCHIVE").env_remove("SOULUO_INDEX");
+        command.envs(self.variables.iter().cloned());
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
@@ -175,8 +206,12 @@ impl Running {
         self.wait()
     }
 
+    pub fn signal(&self, name: &str) {
+        assert!(Command::new("sh").args(["-c", &format!("kill -{name} {}", self.0.id())]).status().unwrap().success());
+    }
+
     pub fn interrupt(self) -> Outcome {
-        assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", self.0.id())]).status().unwrap().success());
+        self.signal("INT");
         self.wait()
     }
 

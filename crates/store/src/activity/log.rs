@@ -25,19 +25,22 @@ impl Activity {
     /// What a visitor repeats within a day is kept once.
     pub fn add_to_log(&self, entries: impl IntoIterator<Item = Logged>) -> Result<()> {
         let insert = "INSERT INTO log VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING";
+        let mut entries: Vec<_> = entries.into_iter().collect();
+        // In one order, so that two servers never wait for each other's rows.
+        entries.sort_unstable_by(|a, b| {
+            (&a.query, a.visitor, a.day, a.place, a.is_click).cmp(&(&b.query, b.visitor, b.day, b.place, b.is_click))
+        });
         self.database.transaction(|| {
             entries.into_iter().try_for_each(|Logged { query, visitor, day, place, is_click, pages, is_found }| {
                 let pages: Vec<_> = pages.iter().flat_map(|page| page.0.to_le_bytes()).collect();
-                self.database
-                    .execute(insert, params![&*query, visitor, day, place, is_click, &pages[..], is_found])
-                    .map(drop)
+                self.database.send(insert, params![&*query, visitor, day, place, is_click, &pages[..], is_found])
             })
         })
     }
 
     /// Deletes the days before `first_day`, and overwrites them in the file.
     pub fn expire_log(&self, first_day: i32) -> Result<()> {
-        self.database.batch("PRAGMA secure_delete = ON")?;
+        self.database.pragma("secure_delete = ON")?;
         self.database.execute("DELETE FROM log WHERE day < $1", params![first_day]).map(drop)
     }
 

@@ -15,7 +15,7 @@ use souluo_model::PageId;
 pub use submissions::{Proposal, Submission};
 
 use crate::Result;
-use crate::database::{Database, params};
+use crate::database::{Database, Place, params};
 
 const MIGRATIONS: &[&str] = &[include_str!("schema.sql"), include_str!("schema_2.sql")];
 
@@ -28,8 +28,16 @@ fn new_id() -> u64 {
 }
 
 impl Activity {
-    pub(crate) fn open(path: &Path) -> Result<Self> {
-        Ok(Self { database: Database::open(path, MIGRATIONS)? })
+    pub(crate) fn open(place: &Place) -> Result<Self> {
+        Ok(Self { database: Database::open_at(place, "activity", MIGRATIONS)? })
+    }
+
+    /// Adds all but the jobs to `target`.
+    pub fn copy_into(&self, target: &Self) -> Result<()> {
+        target.database.transaction(|| {
+            self.database.copy_tables(&target.database, MIGRATIONS)?;
+            target.database.send("DELETE FROM jobs", &[])
+        })
     }
 
     /// Leaves no trace of deleted rows in the file or its log. Returns false if a reader still needs the log.
@@ -51,10 +59,11 @@ impl Activity {
     pub fn add_shown(&self, pages: impl IntoIterator<Item = (PageId, u32)>) -> Result<()> {
         let upsert =
             "INSERT INTO shown VALUES ($1, $2) ON CONFLICT (page) DO UPDATE SET times = shown.times + excluded.times";
+        let mut pages: Vec<_> = pages.into_iter().collect();
+        // In one order, so that two servers never wait for each other's rows.
+        pages.sort_unstable_by_key(|(page, _)| page.0);
         self.database.transaction(|| {
-            pages
-                .into_iter()
-                .try_for_each(|(page, times)| self.database.execute(upsert, params![page, times]).map(drop))
+            pages.into_iter().try_for_each(|(page, times)| self.database.send(upsert, params![page, times]))
         })
     }
 

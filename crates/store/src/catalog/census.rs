@@ -19,7 +19,7 @@ impl Catalog {
     /// Each group of one site, in the order of status and reason.
     pub fn groups(&self) -> Result<Vec<Group>> {
         let select = "SELECT status, reason, site, COUNT(*) FROM pages WHERE status <> 1
-                      GROUP BY status, reason, site ORDER BY status, reason, site";
+                      GROUP BY status, reason, site ORDER BY status, reason NULLS FIRST, site";
         self.database.all(select, &[], |row| {
             Ok(Group {
                 status: row.coded(Status::from_code)?,

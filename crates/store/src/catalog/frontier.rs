@@ -45,7 +45,7 @@ impl Catalog {
             known = excluded.known, judged = excluded.judged, copied = excluded.copied,
             read = excluded.read, text_bytes = excluded.text_bytes, revisits = excluded.revisits, changes = excluded.changes";
         let SiteCounts { known, read, text_bytes, revisits, changes, judged, copied } = counts;
-        self.write(upsert, params![site, known, read, text_bytes, revisits, changes, judged, copied]).map(drop)
+        self.write(upsert, params![site, known, read, text_bytes, revisits, changes, judged, copied])
     }
 
     /// How far the crawler has explored a form, as it wrote that.
@@ -55,7 +55,7 @@ impl Catalog {
 
     pub fn save_form(&self, id: u64, state: &str) -> Result<()> {
         let upsert = "INSERT INTO forms VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET state = excluded.state";
-        self.write(upsert, params![id, state]).map(drop)
+        self.write(upsert, params![id, state])
     }
 
     /// Each seed's URL, with its options as the crawler wrote them.
@@ -71,12 +71,14 @@ impl Catalog {
     }
 
     pub fn save_seed(&self, url: &str, options: &str) -> Result<()> {
+        self.give_notice();
         let upsert = "INSERT INTO seeds VALUES ($1, $2) ON CONFLICT (url) DO UPDATE SET options = excluded.options";
-        self.write(upsert, params![url, options]).map(drop)
+        self.write(upsert, params![url, options])
     }
 
     pub fn forget_seed(&self, url: &str) -> Result<()> {
-        self.write("DELETE FROM seeds WHERE url = $1", params![url]).map(drop)
+        self.give_notice();
+        self.write("DELETE FROM seeds WHERE url = $1", params![url])
     }
 
     /// A hash of the crawl rules that the frontier was last checked against.
@@ -112,7 +114,7 @@ impl Catalog {
     }
 
     pub fn set_arrivals(&self, arrivals: u64) -> Result<()> {
-        self.set_number("arrivals", arrivals)
+        self.raise_number("arrivals", arrivals)
     }
 
     /// Each site that has waiting pages, with their number.

@@ -76,15 +76,15 @@ impl Catalog {
     pub fn set_original(&self, page: PageId, original: Option<PageId>) -> Result<()> {
         let status = if original.is_some() { Status::Duplicate } else { Status::Indexed };
         let update = "UPDATE pages SET status = $1, reason = $2, detail = NULL, target = $3 WHERE id = $4";
-        self.write(update, params![status.code(), original.map(|_| Reason::Copy.code()), original, page]).map(drop)
+        self.write(update, params![status.code(), original.map(|_| Reason::Copy.code()), original, page])
     }
 
     pub fn save_links(&self, page: PageId, links: &PackedLinks) -> Result<()> {
         if links.0.is_empty() {
-            return self.write("DELETE FROM links WHERE page = $1", params![page]).map(drop);
+            return self.write("DELETE FROM links WHERE page = $1", params![page]);
         }
         let upsert = "INSERT INTO links VALUES ($1, $2) ON CONFLICT (page) DO UPDATE SET packed = excluded.packed";
-        self.write(upsert, params![page, &links.0[..]]).map(drop)
+        self.write(upsert, params![page, &links.0[..]])
     }
 
     /// The targets that a stored page links to without `nofollow`.
@@ -137,7 +137,7 @@ impl Catalog {
         let packed = pack_anchors(anchors);
         let upsert = "INSERT INTO anchors VALUES ($1, $2, $3)
                       ON CONFLICT (page) DO UPDATE SET revision = excluded.revision, packed = excluded.packed";
-        self.write(upsert, params![page, revision, packed.as_bytes()]).map(drop)
+        self.write(upsert, params![page, revision, packed.as_bytes()])
     }
 
     /// Visits the anchors of each page for which a batch after `revision` changed them.

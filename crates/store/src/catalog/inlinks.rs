@@ -50,11 +50,7 @@ impl Catalog {
         self.write("DELETE FROM inlinks WHERE part >= $1", params![ROWS])?;
         let upsert = "INSERT INTO inlinks VALUES ($1, $2)
                       ON CONFLICT (part) DO UPDATE SET packed = excluded.packed WHERE inlinks.packed <> excluded.packed";
-        inlinks
-            .0
-            .iter()
-            .zip(0u32..)
-            .try_for_each(|(packed, row)| self.write(upsert, params![row, &packed[..]]).map(drop))
+        inlinks.0.iter().zip(0u32..).try_for_each(|(packed, row)| self.write(upsert, params![row, &packed[..]]))
     }
 
     /// Replaces the links from and to the `changed` pages with `inlinks`.
@@ -62,13 +58,13 @@ impl Catalog {
         let mut packed = Vec::new();
         pack_list(&mut packed, changed.iter().copied());
         inlinks.0.iter().for_each(|row| packed.extend(row));
-        self.write("INSERT INTO inlinks SELECT MAX(part) + 1, $1 FROM inlinks", params![&packed[..]]).map(drop)
+        self.write("INSERT INTO inlinks SELECT MAX(part) + 1, $1 FROM inlinks", params![&packed[..]])
     }
 
     pub fn inlinks(&self, page: PageId) -> Result<Vec<PageId>> {
         let select = "SELECT part, packed FROM inlinks WHERE part = $1 OR part >= $2 ORDER BY part";
         let mut sources = Vec::new();
-        self.database.each(select, params![row_of(page), ROWS], |row| {
+        self.database.each_of_few(select, params![row_of(page), ROWS], |row| {
             let is_amendment = row.next::<u32>()? >= ROWS;
             let mut numbers = row.bytes()?.as_chunks().0.iter().map(|number| u64::from_le_bytes(*number));
             if is_amendment {

@@ -34,9 +34,7 @@ impl Catalog {
                 self.write(upsert, params![page, packed.as_bytes()])?;
             }
         }
-        earlier
-            .into_keys()
-            .try_for_each(|page| self.write("DELETE FROM findings WHERE page = $1", params![page]).map(drop))
+        earlier.into_keys().try_for_each(|page| self.write("DELETE FROM findings WHERE page = $1", params![page]))
     }
 
     pub fn findings(&self, page: PageId) -> Result<Vec<Finding>> {

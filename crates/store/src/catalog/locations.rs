@@ -29,7 +29,7 @@ impl Catalog {
     /// Points the page at a copy of its record.
     pub fn relocate(&self, page: PageId, to: Location) -> Result<()> {
         let update = "UPDATE pages SET archive_file = $1, archive_offset = $2 WHERE id = $3";
-        self.write(update, params![to.file, to.offset, page]).map(drop)
+        self.write(update, params![to.file, to.offset, page])
     }
 
     /// Bytes of records that have fallen out of use since the last compaction.
@@ -37,8 +37,19 @@ impl Catalog {
         self.number("discarded_bytes").map(Option::unwrap_or_default)
     }
 
-    pub fn set_discarded_bytes(&self, bytes: u64) -> Result<()> {
-        self.set_number("discarded_bytes", bytes)
+    pub fn change_discarded_bytes(&self, by: i64) -> Result<()> {
+        self.write_late(move |catalog| {
+            catalog.set_number("discarded_bytes", catalog.discarded_bytes()?.saturating_add_signed(by))
+        })
+    }
+
+    /// The size of a sealed archive when it was last surveyed. Listing one is slow.
+    pub fn surveyed_bytes(&self) -> Result<u64> {
+        self.number("archive_bytes").map(Option::unwrap_or_default)
+    }
+
+    pub fn set_surveyed_bytes(&self, bytes: u64) -> Result<()> {
+        self.set_number("archive_bytes", bytes)
     }
 
     /// Pages that still bear the words with which a removed page linked to them.

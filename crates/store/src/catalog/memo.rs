@@ -17,7 +17,7 @@ impl Catalog {
     pub fn note_change(&self, page: PageId) -> Result<()> {
         let insert = "INSERT INTO changes SELECT $1, (SELECT packed FROM links WHERE page = $1)
                       FROM facts WHERE name = 'memo' ON CONFLICT DO NOTHING";
-        self.write(insert, params![page]).map(drop)
+        self.write(insert, params![page])
     }
 
     pub fn count_changes(&self) -> Result<u64> {
@@ -39,7 +39,7 @@ impl Catalog {
     /// Rows of one kind are read back in the order in which they were added.
     pub fn add_to_memo(&self, kind: u8, packed: &[u8]) -> Result<()> {
         let insert = "INSERT INTO memo SELECT $1, COALESCE(MAX(number), 0) + 1, $2 FROM memo WHERE kind = $1";
-        self.write(insert, params![kind, packed]).map(drop)
+        self.write(insert, params![kind, packed])
     }
 
     pub fn each_memo_row(&self, kind: u8, mut visit: impl FnMut(&[u8])) -> Result<()> {
@@ -51,19 +51,15 @@ impl Catalog {
     pub fn seal_memo(&self, head: &[u8]) -> Result<()> {
         self.set_fact("memo", head)?;
         self.set_number("memo_rows", self.memo_rows()?)?;
-        self.write("DELETE FROM changes", &[]).map(drop)
+        self.write("DELETE FROM changes", &[])
     }
 
     pub fn forget_memo(&self) -> Result<()> {
         let statements = ["DELETE FROM facts WHERE name = 'memo'", "DELETE FROM memo", "DELETE FROM changes"];
-        statements.into_iter().try_for_each(|statement| self.write(statement, &[]).map(drop))
+        statements.into_iter().try_for_each(|statement| self.write(statement, &[]))
     }
 
     fn memo_rows(&self) -> Result<u64> {
         self.count("SELECT COUNT(*) FROM memo")
-    }
-
-    fn count(&self, select: &str) -> Result<u64> {
-        self.database.one(select, &[], |row| row.unsigned()).map(Option::unwrap_or_default)
     }
 }

@@ -33,12 +33,12 @@ impl Catalog {
 
     pub fn save_removal(&self, removal: &Removal, now: Timestamp) -> Result<()> {
         let insert = "INSERT INTO removals VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
-        self.write(insert, params![removal.extent.code(), removal.target.as_str(), now]).map(drop)
+        self.write(insert, params![removal.extent.code(), removal.target.as_str(), now])
     }
 
     pub fn forget_removal(&self, removal: &Removal) -> Result<()> {
         let delete = "DELETE FROM removals WHERE extent = $1 AND target = $2";
-        self.write(delete, params![removal.extent.code(), removal.target.as_str()]).map(drop)
+        self.write(delete, params![removal.extent.code(), removal.target.as_str()])
     }
 
     pub fn paused_sites(&self) -> Result<Vec<String>> {
@@ -51,6 +51,6 @@ impl Catalog {
         } else {
             "DELETE FROM pauses WHERE site = $1"
         };
-        self.write(statement, params![site]).map(drop)
+        self.write(statement, params![site])
     }
 }

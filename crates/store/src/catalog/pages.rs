@@ -77,7 +77,8 @@ impl Catalog {
             stored.map(|stored| stored.noarchive),
             stored.map(|stored| stored.is_rendered),
         ];
-        self.write(&UPSERT, values).map(drop)
+        plan.into_iter().for_each(|plan| self.note_plan(page.url.site(), plan));
+        self.write(&UPSERT, values)
     }
 
     /// Visits each page that a batch after `revision` changed. With 0, that is every page ever indexed or archived.
@@ -99,9 +100,9 @@ impl Catalog {
     pub fn tallies(&self) -> Result<Vec<Tally>> {
         // Queued pages are not in `pages_by_status`: they are the rest.
         let select = "WITH counted AS (SELECT status, reason, COUNT(*) AS n FROM pages WHERE status <> 1 GROUP BY status, reason),
-                           queued AS MATERIALIZED (SELECT (SELECT COUNT(*) FROM pages) - COALESCE(SUM(n), 0) AS n FROM counted)
+                           queued AS MATERIALIZED (SELECT (SELECT COUNT(*) FROM pages) - CAST(COALESCE(SUM(n), 0) AS BIGINT) AS n FROM counted)
                       SELECT status, reason, n FROM counted UNION ALL SELECT 1, NULL, n FROM queued WHERE n > 0
-                      ORDER BY status, reason";
+                      ORDER BY status, reason NULLS FIRST";
         self.database.all(select, &[], |row| {
             Ok(Tally {
                 status: row.coded(Status::from_code)?,

@@ -61,11 +61,10 @@ impl Catalog {
             upsert,
             params![page, &sketch[..], &parts[..], &removed[..], &kept[..], *is_home, *units, findings.as_bytes()],
         )
-        .map(drop)
     }
 
     pub fn delete_prints(&self, page: PageId) -> Result<()> {
-        self.write("DELETE FROM prints WHERE page = $1", params![page]).map(drop)
+        self.write("DELETE FROM prints WHERE page = $1", params![page])
     }
 
     pub fn each_prints(&self, mut visit: impl FnMut(PageId, Prints)) -> Result<()> {

@@ -22,7 +22,7 @@ impl RobotsFile {
 impl Catalog {
     pub fn save_robots(&self, site: SiteId, robots: &RobotsFile) -> Result<()> {
         let upsert = "INSERT INTO robots VALUES ($1, $2) ON CONFLICT (site) DO UPDATE SET file = excluded.file";
-        self.write(upsert, params![site, (*robots != RobotsFile::Missing).then(|| robots.bytes())]).map(drop)
+        self.write(upsert, params![site, (*robots != RobotsFile::Missing).then(|| robots.bytes())])
     }
 
     /// `None` if the crawler has never got an answer.

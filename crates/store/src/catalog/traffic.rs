@@ -135,16 +135,27 @@ impl Catalog {
         if tally.latest.is_empty() {
             return Ok(());
         }
-        let mut seen = foldhash::HashSet::default();
-        let latest = tally.latest.into_iter().chain(self.latest_fetched()?).filter(|&page| seen.insert(page));
-        self.set_fact("latest", &latest.take(LATEST_KEPT).flat_map(|page| page.0.to_le_bytes()).collect::<Vec<_>>())?;
+        let (of_all, of_sites): (Vec<_>, _) = tally.sums.into_iter().partition(|((site, _), _)| *site == ALL_SITES);
+        self.add_sums(of_sites)?;
+        self.write_late(move |catalog| {
+            let mut seen = foldhash::HashSet::default();
+            let latest = tally.latest.into_iter().chain(catalog.latest_fetched()?).filter(|&page| seen.insert(page));
+            catalog.set_fact(
+                "latest",
+                &latest.take(LATEST_KEPT).flat_map(|page| page.0.to_le_bytes()).collect::<Vec<_>>(),
+            )?;
+            catalog.add_sums(of_all)
+        })
+    }
+
+    fn add_sums(&self, steps: Vec<((SiteId, Timestamp), Traffic)>) -> Result<()> {
         let sums: Vec<_> =
             COLUMNS.split(", ").map(|name| format!("{name} = traffic.{name} + excluded.{name}")).collect();
         let places: Vec<_> = (1..=sums.len() + 3).map(|number| format!("${number}")).collect();
         let (places, sums) = (places.join(", "), sums.join(", "));
         let upsert =
             format!("INSERT INTO traffic VALUES ({places}) ON CONFLICT (site, period, step) DO UPDATE SET {sums}");
-        for ((site, time), mut traffic) in tally.sums {
+        for ((site, time), mut traffic) in steps {
             for &period in Period::ALL {
                 let key = [site.into(), period.code().into(), period.step_at(time).into()];
                 let values: Vec<Value> =
@@ -164,9 +175,11 @@ impl Catalog {
     /// Deletes the steps that no period reaches back to.
     pub fn expire_traffic(&self, now: Timestamp) -> Result<()> {
         let delete = "DELETE FROM traffic WHERE period = $1 AND step < $2";
-        Period::ALL
-            .iter()
-            .try_for_each(|period| self.write(delete, params![period.code(), period.first_step(now)]).map(drop))
+        self.write_late(move |catalog| {
+            Period::ALL
+                .iter()
+                .try_for_each(|period| catalog.write(delete, params![period.code(), period.first_step(now)]))
+        })
     }
 
     /// Every step of the period with its start, the oldest first: summed over `sites`, or with `None` over all.
@@ -180,7 +193,7 @@ impl Catalog {
         let mut steps: Vec<_> = (0..count).map(|number| (first + length * number, Traffic::default())).collect();
         let select = format!("SELECT step, {COLUMNS} FROM traffic WHERE site = $1 AND period = $2 AND step >= $3");
         for &site in sites.unwrap_or(&[ALL_SITES]) {
-            self.database.each(&select, params![site, period.code(), first], |row| {
+            self.database.each_of_few(&select, params![site, period.code(), first], |row| {
                 let (start, mut traffic) = (Timestamp(row.next()?), Traffic::default());
                 traffic.numbers().try_for_each(|number| row.unsigned().map(|read| *number = read))?;
                 steps.iter_mut().filter(|(step, _)| *step == start).for_each(|(_, sum)| sum.add(traffic));

@@ -10,7 +10,7 @@ impl Catalog {
     /// Writes the catalog, as committed, to a new file, and opens that.
     pub fn copy_to(&self, path: &Path) -> Result<Self> {
         self.database.copy_to(path)?;
-        Self::open(path)
+        Self::open(&crate::database::Place::File(path.to_owned()))
     }
 
     /// Reads the whole file, and fails if it is damaged.

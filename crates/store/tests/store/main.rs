@@ -25,8 +25,9 @@ fn read(file: &str, limit: usize) -> Vec<String> {
 #[test]
 fn a_capture_comes_back_from_the_archive_as_it_went_in() {
     let scratch = tempfile::tempdir().unwrap();
-    let archive = DataFolder::open_or_create(scratch.path()).unwrap().archive();
-    let mut writer = archive.writer(None).unwrap();
+    let folder = DataFolder::open_or_create(scratch.path()).unwrap();
+    let archive = folder.archive();
+    let mut writer = archive.writer(&folder.catalog().unwrap()).unwrap();
     let resource = Capture::resource(
         PageUrl::parse("http://example.com/附件").unwrap(),
         "text/html",

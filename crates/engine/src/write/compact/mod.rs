@@ -16,7 +16,7 @@ use souluo_store::{Archive, Catalog, Location};
 
 use super::Writer;
 use crate::failpoint::failpoint;
-use crate::read::bytes_in;
+use crate::read::stored_bytes;
 use crate::{Control, Error, Problems, Progress, Result};
 
 /// A survey reads every page's row. It is due when this share of the archive, and this much, has fallen out of use.
@@ -59,9 +59,22 @@ pub struct Compactor {
 
 impl Compactor {
     pub(super) fn open(catalog: &Catalog, archive: &Archive) -> Result<Self> {
-        let (sizes, discarded) = (archive.files()?.into_values().collect::<Vec<_>>(), catalog.discarded_bytes()?);
+        let sizes: Vec<_> = if archive.is_sealed() {
+            vec![catalog.surveyed_bytes()?]
+        } else {
+            archive.files()?.into_values().collect()
+        };
         let due_at = if are_scattered(sizes.iter()) { 0 } else { survey_bytes(sizes.iter().sum()) };
+        let discarded = catalog.discarded_bytes()?;
         Ok(Self { discarded, saved: discarded, due_at, ..Self::default() })
+    }
+
+    /// Takes in what a cluster's other writers have discarded and compacted. Its own must be committed.
+    pub(super) fn follow(&mut self, catalog: &Catalog) -> Result<()> {
+        self.saved = catalog.discarded_bytes()?;
+        self.discarded = self.saved;
+        self.due_at = self.due_at.max(survey_bytes(catalog.surveyed_bytes()?));
+        Ok(())
     }
 
     pub(super) fn discard(&mut self, location: Option<Location>) {
@@ -69,8 +82,9 @@ impl Compactor {
     }
 
     pub(super) fn save(&mut self, catalog: &Catalog) -> Result<()> {
-        if std::mem::replace(&mut self.saved, self.discarded) != self.discarded {
-            catalog.set_discarded_bytes(self.discarded)?;
+        let change = self.discarded.wrapping_sub(std::mem::replace(&mut self.saved, self.discarded)).cast_signed();
+        if change != 0 {
+            catalog.change_discarded_bytes(change)?;
         }
         Ok(())
     }
@@ -133,7 +147,7 @@ impl Writer {
             let problem = "a long reader, such as an export, holds a database's log: compact again when it has ended";
             report.problems.add(problem.to_owned());
         }
-        Ok(CompactReport { bytes_after: bytes_in(self.folder.path()), ..report })
+        Ok(CompactReport { bytes_after: stored_bytes(&self.folder)?, ..report })
     }
 
     /// An attachment without a title of its own bears the words of the link to it.
@@ -175,6 +189,7 @@ impl Writer {
                         self.compactor.discard(Some(location));
                         failpoint("compact:record-moved")?;
                     }
+                    Err(error) if error.is_of_service() => return Err(error.into()),
                     Err(error) => {
                         let is_news = self.compactor.damaged.insert(location.file, error.to_string()).is_none();
                         if is_news && !is_thorough {
@@ -183,7 +198,8 @@ impl Writer {
                     }
                 }
             }
-            if started.elapsed() >= time {
+            // Each step ends a sealed file, and small ones would have to be joined again.
+            if if archive.is_sealed() { self.archive.has_full_batch() } else { started.elapsed() >= time } {
                 break;
             }
         }
@@ -217,7 +233,9 @@ impl Writer {
             self.archive.delete(file)?;
             failpoint("compact:file-deleted")?;
         }
-        let (are_scattered, mut chosen, mut bytes) = (are_scattered(files.values()), HashSet::default(), 0);
+        // A sealed archive gains a small file every second, so joining them is left to the operator's word.
+        let are_scattered = (is_thorough || !archive.is_sealed()) && are_scattered(files.values());
+        let (mut chosen, mut bytes) = (HashSet::default(), 0);
         for (&file, &size) in files.iter().filter(|(file, _)| !self.compactor.damaged.contains_key(file)) {
             let waste = || size.saturating_sub(in_use[&file] + archive.preamble_bytes(file));
             let is_wanted = (are_scattered && size < SMALL_FILE_BYTES)
@@ -232,6 +250,7 @@ impl Writer {
         if chosen.is_empty() {
             (self.compactor.discarded, self.compactor.due_at) = (0, survey_bytes(files.values().sum()));
             self.compactor.moves = Vec::new();
+            archive.is_sealed().then(|| self.catalog.set_surveyed_bytes(files.values().sum())).transpose()?;
             return Ok(false);
         }
         // Whatever ends this process now, the next writer finds compaction due.

@@ -172,18 +172,16 @@ impl Writer {
 
     /// The caller indexes the new list.
     fn replace_anchors(&mut self, page: PageId, anchors: &[Anchor], had_some: bool) -> Result<()> {
-        let revision = self.revision();
+        let revision = self.revision()?;
         self.catalog.save_anchors(page, anchors, revision)?;
-        if had_some { Ok(self.indexer()?.delete(Key::Anchors(page), revision)?) } else { Ok(()) }
+        if had_some { self.change_index(Key::Anchors(page), None) } else { Ok(()) }
     }
 
     fn index_anchors(&mut self, lists: Vec<(PageId, Vec<Anchor>)>) -> Result<()> {
-        let entry = |analyzer: &mut Analyzer, (page, anchors): (_, Vec<_>)| Entry::of_anchors(analyzer, page, &anchors);
+        let entry =
+            |analyzer: &mut Analyzer, (page, anchors): (_, Vec<_>)| (page, Entry::of_anchors(analyzer, page, &anchors));
         let entries: Vec<_> =
             lists.into_par_iter().with_min_len(LEAST_ENTRIES_A_THREAD).map_init(Analyzer::default, entry).collect();
-        entries.into_iter().try_for_each(|entry| {
-            let revision = self.revision();
-            Ok(self.indexer()?.add(entry, revision)?)
-        })
+        entries.into_iter().try_for_each(|(page, entry)| self.change_index(Key::Anchors(page), Some(entry)))
     }
 }

@@ -110,7 +110,7 @@ impl Writer {
         let mut report = LearnReport { pages: graph.pages(), links: graph.links(), reread, ..LearnReport::default() };
         drop(graph);
 
-        let (pages, revision) = (&collection.pages, self.revision());
+        let (pages, revision) = (&collection.pages, self.revision()?);
         let linked = linked_pages(pages, &originals, &findings);
         self.catalog.set_standings(&standings(pages, &linked, &findings, &backlinks, &rank, now), revision)?;
         self.catalog.set_findings(pages.iter().zip(&findings).map(|(page, findings)| (page.node.id, &findings[..])))?;
