@@ -34,6 +34,7 @@ use souluo_search::Searcher;
 use souluo_store::{Catalog, Page};
 pub use souluo_store::{Extent, Fetch, Outcome, Period, Policy, Removal, Source, Traffic, random_token};
 
+pub use crate::read::{Record, record_name};
 use crate::{Engine, Library, Result};
 
 /// The length of every list that comes in parts.

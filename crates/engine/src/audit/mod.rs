@@ -15,7 +15,7 @@ use crate::{Error, Library, Result};
 
 const MAX_KEYWORDS: usize = 100;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct AuditOrder {
     /// Its home page. If that very URL was never fetched, a seed on the same site stands in.
     pub site: PageUrl,

@@ -44,9 +44,9 @@ impl Library {
             sites: catalog.searchable_sites()?,
             next_visit: catalog.next_due()?,
             seeds: SeedRecord::all(&catalog)?.into_iter().filter_map(seed).collect(),
-            archive_bytes: bytes_in(&folder.path().join("archive")),
+            archive_bytes: folder.archive().files()?.values().sum(),
             index_bytes: remote_index.unwrap_or_else(|| bytes_in(&folder.index_path())),
-            total_bytes: bytes_in(folder.path()) + remote_index.unwrap_or(0),
+            total_bytes: stored_bytes(folder)? + remote_index.unwrap_or(0),
             format_version: souluo_store::FORMAT_VERSION,
             ..Stats::default()
         };

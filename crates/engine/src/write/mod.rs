@@ -230,10 +230,10 @@ impl Writer {
     /// Whether pages have changed since the last `learn`, or visitors have had time to.
     pub fn has_unlearnt(&self) -> Result<bool> {
         let is_stale = self.catalog.habits_learnt()?.is_some_and(|learnt| Timestamp::now().since(learnt) > HABITS_LAST);
-        Ok(self.has_changes
+        Ok(self.batch.is_some()
             || is_stale
             || self.has_unlearnt_publication()?
-            || self.catalog.learnt_revision()? < self.committed)
+            || self.catalog.learnt_revision()? < self.catalog.revision()?)
     }
 
     /// Publishes, and waits for the merges under way.

@@ -3,6 +3,7 @@
 //! It has its own file, because SQLite admits one writer to a file and a crawl keeps the catalog's busy.
 
 mod audits;
+mod console;
 mod jobs;
 mod log;
 mod submissions;
@@ -17,7 +18,7 @@ pub use submissions::{Proposal, Submission};
 use crate::Result;
 use crate::database::{Database, Place, params};
 
-const MIGRATIONS: &[&str] = &[include_str!("schema.sql"), include_str!("schema_2.sql")];
+const MIGRATIONS: &[&str] = &[include_str!("schema.sql"), include_str!("schema_2.sql"), include_str!("schema_3.sql")];
 
 pub struct Activity {
     database: Database,

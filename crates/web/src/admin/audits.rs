@@ -1,4 +1,5 @@
-//! Audits run in the background, one at a time. The last few reports are kept to be viewed and downloaded.
+//! Audits run in the background, one at a time. The last few are stored without their reports: a server that lacks
+//! one runs its audit again.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, OnceLock};
@@ -6,7 +7,8 @@ use std::sync::{Arc, Mutex, OnceLock};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+use souluo_engine::admin::Record;
 use souluo_engine::{AuditOrder, Report};
 use souluo_model::{Locale, PageUrl, Timestamp, coded_enum};
 
@@ -63,24 +65,50 @@ pub struct Audit {
     pub error: Option<String>,
 }
 
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    order: AuditOrder,
+    started: i64,
+    /// The score, or the error.
+    outcome: Option<Result<u8, String>>,
+}
+
+impl Record for Stored {
+    const KIND: &str = "audit";
+    const MOST: u32 = KEPT as u32;
+}
+
+impl Stored {
+    fn summary(self, id: String) -> Audit {
+        let (state, score, error) = match self.outcome {
+            None => (AuditState::Running, None, None),
+            Some(Ok(score)) => (AuditState::Done, Some(score), None),
+            Some(Err(error)) => (AuditState::Failed, None, Some(error)),
+        };
+        Audit {
+            id,
+            site: self.order.site,
+            agent: self.order.agent,
+            started: Timestamp(self.started),
+            state,
+            score,
+            error,
+        }
+    }
+}
+
 impl Run {
     pub fn report(&self) -> Option<&Report> {
         self.outcome.get()?.as_ref().ok()
     }
 
+    fn stored(&self, outcome: Option<&Result<Report, String>>) -> Stored {
+        let outcome = outcome.map(|outcome| outcome.as_ref().map(|report| report.scores.score).map_err(Clone::clone));
+        Stored { order: self.order.clone(), started: self.started.0, outcome }
+    }
+
     pub fn summary(&self) -> Audit {
-        let outcome = self.outcome.get();
-        Audit {
-            id: self.id.clone(),
-            site: self.order.site.clone(),
-            agent: self.order.agent.clone(),
-            started: self.started,
-            state: outcome.map_or(AuditState::Running, |outcome| {
-                if outcome.is_ok() { AuditState::Done } else { AuditState::Failed }
-            }),
-            score: self.report().map(|report| report.scores.score),
-            error: outcome.and_then(|outcome| outcome.as_ref().err().cloned()),
-        }
+        self.stored(self.outcome.get()).summary(self.id.clone())
     }
 
     pub fn send(&self, format: ReportFormat, locale: Locale, is_download: bool) -> Result<Response, Failure> {
@@ -105,39 +133,58 @@ impl Run {
 }
 
 impl Audits {
-    pub fn all(&self) -> Vec<Audit> {
-        lock(&self.runs).iter().map(|run| run.summary()).collect()
+    pub fn all(app: &App) -> Result<Vec<Audit>, Failure> {
+        Ok(app.library.records::<Stored>()?.into_iter().map(|(id, stored)| stored.summary(id)).collect())
     }
 
-    pub fn find(&self, id: &str) -> Result<Arc<Run>, Failure> {
-        let run = lock(&self.runs).iter().find(|run| run.id == id).cloned();
-        run.ok_or_else(|| {
-            Failure::new(
-                StatusCode::NOT_FOUND,
-                format!("only the last {KEPT} audits since the server started are kept"),
-            )
-        })
+    /// One that has been done elsewhere is done here too when this returns.
+    pub fn find(app: &Arc<App>, id: &str) -> Result<Arc<Run>, Failure> {
+        let unknown = || Failure::new(StatusCode::NOT_FOUND, format!("only the last {KEPT} audits are kept"));
+        let Stored { order, started, outcome } = app.library.record(id)?.ok_or_else(unknown)?;
+        let run = Self::run(
+            app,
+            Run { id: id.to_owned(), order, started: Timestamp(started), outcome: OnceLock::new() },
+            false,
+        )?;
+        if outcome.is_some() {
+            run.outcome.wait();
+        }
+        Ok(run)
     }
 
     pub fn start(app: &Arc<App>, order: AuditOrder) -> Result<Audit, Failure> {
+        let id = souluo_engine::admin::random_token()[..12].to_owned();
+        Ok(Self::run(app, Run { id, order, started: Timestamp::now(), outcome: OnceLock::new() }, true)?.summary())
+    }
+
+    /// Starts it, unless this server has already.
+    fn run(app: &Arc<App>, run: Run, is_new: bool) -> Result<Arc<Run>, Failure> {
         let mut runs = lock(&app.console.audits.runs);
+        if let Some(known) = runs.iter().find(|known| known.id == run.id) {
+            return Ok(Arc::clone(known));
+        }
         if runs.iter().filter(|run| run.outcome.get().is_none()).count() >= MOST_UNFINISHED {
             return Err(Failure::new(
                 StatusCode::TOO_MANY_REQUESTS,
                 format!("{MOST_UNFINISHED} audits are under way already"),
             ));
         }
-        let id = souluo_engine::admin::random_token()[..12].to_owned();
-        let run = Arc::new(Run { id, order, started: Timestamp::now(), outcome: OnceLock::new() });
+        if is_new {
+            app.library.add_record(&run.id, &run.stored(None))?;
+        }
+        let run = Arc::new(run);
         let (app, ours) = (Arc::clone(app), Arc::clone(&run));
         let audit = move || {
             let _turn = lock(&app.console.audits.turn);
-            let outcome = app.library.admin().and_then(|admin| admin.audit(&ours.order));
-            ours.outcome.get_or_init(|| outcome.map_err(|error| error.to_string()));
+            let outcome =
+                app.library.admin().and_then(|admin| admin.audit(&ours.order)).map_err(|error| error.to_string());
+            // If this fails, the list shows the audit as running, and its report is there all the same.
+            let _ = app.library.change_record(&ours.id, Some(&ours.stored(Some(&outcome))));
+            ours.outcome.get_or_init(|| outcome);
         };
         std::thread::Builder::new().name("audit".to_owned()).spawn(audit).map_err(|error| Failure::internal(&error))?;
         runs.truncate(KEPT - 1);
         runs.push_front(Arc::clone(&run));
-        Ok(run.summary())
+        Ok(run)
     }
 }

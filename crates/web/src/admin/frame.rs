@@ -53,7 +53,10 @@ impl FromRequestParts<Arc<App>> for Frame {
             words: Words::of(locale),
             root: format!("{}{ROOT}", app.base_path()),
             here: parts.uri.path_and_query().map_or(ROOT, |here| here.as_str()).to_owned(),
-            notice: session.as_ref().filter(|_| is_shown).and_then(|session| session.exchange_notice(None)),
+            notice: session
+                .as_ref()
+                .filter(|_| is_shown)
+                .and_then(|session| session.notice.clone().inspect(|_| app.set_notice(session, None))),
             session,
             has_crawler: true,
             fields: form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes()).into_owned().collect(),
@@ -167,7 +170,7 @@ impl Frame {
     /// Sends the browser to `path`, below the console's root, where it is told `notice`.
     pub fn go(&self, path: &str, notice: Option<Notice>) -> Response {
         if let Some(session) = &self.session {
-            session.exchange_notice(notice);
+            self.app.set_notice(session, notice);
         }
         Redirect::to(&format!("{}{path}", self.root)).into_response()
     }

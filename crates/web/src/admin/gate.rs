@@ -116,7 +116,9 @@ async fn check(app: &Arc<App>, parts: &mut Parts, body: Body) -> Result<Body, Re
         return Ok(body);
     }
     let name = cookie_name(&parts.headers);
-    let session = cookies(&parts.headers, &name).find_map(|id| app.console.sessions.find(id)).ok_or(Refusal::Token)?;
+    // A browser sends one for each path that it has one for, and each costs a query.
+    let found = cookies(&parts.headers, &name).take(4).find_map(|id| app.find_session(id).ok().flatten());
+    let session = found.ok_or(Refusal::Token)?;
     parts.extensions.insert(Arc::clone(&session));
     if parts.method.is_safe()
         || text(&parts.headers, "x-csrf-token").is_some_and(|given| tokens_match(&session.csrf, given))

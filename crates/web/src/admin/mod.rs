@@ -24,10 +24,10 @@ use crate::error::Failure;
 const ROOT: &str = "/admin";
 const API_ROOT: &str = "/api/v1/admin";
 
-/// What the console keeps in memory, and so forgets at a restart.
+/// What the console keeps in memory.
 #[derive(Default)]
 pub struct Console {
-    sessions: sessions::Sessions,
+    invitation: sessions::Invitation,
     audits: audits::Audits,
 }
 
@@ -63,7 +63,7 @@ impl App {
         let file = self.library.admin_token_path();
         let mut text = format!("Console at {console} (sign in with the token in {})", file.display());
         if is_for_terminal {
-            let (code, minutes) = (self.console.sessions.invite(), sessions::INVITATION_LASTS.as_secs() / 60);
+            let (code, minutes) = (self.console.invitation.issue(), sessions::INVITATION_LASTS.as_secs() / 60);
             text += &format!("\n  or, once and within {minutes} minutes: {console}/login?code={code}");
         }
         text

@@ -131,3 +131,17 @@ fn the_log_says_how_to_get_in_and_holds_no_secret() {
     assert!(log.contains("/admin (sign in with the token in data/admin.token)"), "{log}");
     assert!(!log.contains(token.trim()) && !log.contains("code="));
 }
+
+#[test]
+fn sessions_and_audits_hold_on_another_server_until_the_token_changes() {
+    let site = crate::support::tree_site(3, 1).0;
+    let souluo = Souluo::crawled(&site, &[]);
+    let first = Operator::of(&souluo, &["serve"]);
+    let (cookie, audit) = (first.sign_in().cookie, first.post("/audits", serde_json::json!({"site": site.url("/")})));
+    souluo_testkit::wait_for("the audit", || first.get("/audits")[0]["state"] == "done");
+    let report = format!("/api/v1/admin/audit/report?id={}", audit["id"].as_str().unwrap());
+    let ask_anew = || souluo.serve(&["serve"]).request("GET", &report, &[&cookie], "");
+    assert!(ask_anew().body.contains("missing-description"));
+    souluo.write("data/admin.token", "another-token");
+    assert_eq!(ask_anew().status, 401);
+}

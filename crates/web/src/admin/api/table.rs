@@ -221,9 +221,7 @@ fn reports(routes: &mut Routes) {
         ("getAnalytics", "Show what visitors search for"),
         |Context { admin, .. }, Days { days }| Ok(admin.analytics(days.unwrap_or(USUAL_DAYS))?),
     );
-    routes.get("/audits", ("listAudits", "List the last audits"), |Context { app, .. }, Nothing {}| {
-        Ok(app.console.audits.all())
-    });
+    routes.get("/audits", ("listAudits", "List the last audits"), |Context { app, .. }, Nothing {}| Audits::all(app));
     routes.post(
         "/audits",
         ("startAudit", "Start an audit"),
@@ -232,13 +230,13 @@ fn reports(routes: &mut Routes) {
         },
     );
     routes.get("/audit", ("getAudit", "See whether an audit is done"), |Context { app, .. }, OneAudit { id }| {
-        Ok(app.console.audits.find(&id)?.summary())
+        Ok(Audits::find(app, &id)?.summary())
     });
     routes.download(
         "/audit/report",
         ("getAuditReport", "Get an audit's report"),
         |Context { app, .. }, AuditReport { id, format, language }| {
-            app.console.audits.find(&id)?.send(
+            Audits::find(app, &id)?.send(
                 format.unwrap_or(ReportFormat::Json),
                 language.unwrap_or(Locale::English),
                 true,

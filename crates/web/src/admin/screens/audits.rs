@@ -46,7 +46,7 @@ impl Outcome<'_> {
 }
 
 pub fn list(frame: &mut Frame, admin: &Admin) -> Answer {
-    let (site_names, audits) = (admin.site_names()?, frame.app.console.audits.all());
+    let (site_names, audits) = (admin.site_names()?, Audits::all(&frame.app)?);
     frame.show(&Start { frame, words: ReportWords::of(frame.locale), site_names, audits })
 }
 
@@ -62,13 +62,13 @@ pub fn start(frame: &mut Frame, admin: &Admin) -> Answer {
 }
 
 pub fn show(frame: &mut Frame, _: &Admin) -> Answer {
-    let run = frame.app.console.audits.find(frame.text("id"))?;
+    let run = Audits::find(&frame.app, frame.text("id"))?;
     frame.show(&Outcome { frame, words: ReportWords::of(frame.locale), run: &run })
 }
 
 pub fn report(frame: &mut Frame, _: &Admin) -> Answer {
     let download = frame.value("download");
-    frame.app.console.audits.find(frame.text("id"))?.send(
+    Audits::find(&frame.app, frame.text("id"))?.send(
         download.unwrap_or(ReportFormat::Html),
         frame.locale,
         download.is_some(),

@@ -25,13 +25,16 @@ pub fn router() -> Router<Arc<App>> {
 }
 
 fn enter(frame: &Frame, headers: &HeaderMap) -> Response {
-    let session = frame.app.console.sessions.open();
+    let session = match frame.app.open_session() {
+        Ok(session) => session,
+        Err(error) => return frame.fail(&error.into()),
+    };
     (AppendHeaders(frame.app.session_cookies(headers, &frame.origin, Some(&session))), frame.go(frame.back(), None))
         .into_response()
 }
 
 async fn form(frame: Frame, headers: HeaderMap) -> Response {
-    match frame.optional("code").map(|code| frame.app.console.sessions.redeem(code)) {
+    match frame.optional("code").map(|code| frame.app.console.invitation.redeem(code)) {
         None => respond(StatusCode::OK, &Login { frame: &frame, error: None }),
         Some(true) => enter(&frame, &headers),
         Some(false) => respond(StatusCode::FORBIDDEN, &Login { frame: &frame, error: Some(frame.words.link_spent) }),
@@ -47,6 +50,8 @@ async fn login(mut frame: Frame, headers: HeaderMap, form: Bytes) -> Response {
 }
 
 async fn logout(frame: Frame, headers: HeaderMap) -> Response {
-    frame.session.iter().for_each(|session| frame.app.console.sessions.close(session));
+    if let Some(Err(error)) = frame.session.as_ref().map(|session| frame.app.close_session(session)) {
+        return frame.fail(&error.into());
+    }
     (AppendHeaders(frame.app.session_cookies(&headers, &frame.origin, None)), frame.go("/login", None)).into_response()
 }

@@ -1,0 +1,1 @@
+CREATE TABLE console (kind TEXT NOT NULL, name TEXT NOT NULL, made BIGINT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (kind, name));
