@@ -113,7 +113,7 @@ impl Engine {
             (page, damage, is_mismatch)
         };
         let (mut losses, mut mismatches) = (BTreeMap::new(), 0);
-        in_order(produce, work, |(page, damage, is_mismatch)| {
+        in_order(archive.readers(), produce, work, |(page, damage, is_mismatch)| {
             control.check()?;
             match (damage?, page.stored) {
                 (Some(what), Some(stored)) => {

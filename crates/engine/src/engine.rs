@@ -195,7 +195,7 @@ impl Engine {
     pub fn repair(&self, repair: Repair, control: &Control) -> Result<RepairReport> {
         self.write(Job::Repair(repair.clone()), control, |writer| {
             let is_rebuilt = writer.take_rebuild_report().is_some();
-            let report = writer.repair(&Repair { index: repair.index && !is_rebuilt, ..repair }, control)?;
+            let report = writer.repair(&Repair { index: repair.index && !is_rebuilt, ..repair.clone() }, control)?;
             Ok(RepairReport { has_rebuilt_index: report.has_rebuilt_index || is_rebuilt, ..report })
         })
     }

@@ -6,7 +6,7 @@ use crate::{Control, Progress, Result};
 
 /// The pause doubles with each failure in a row.
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
-pub const LONGEST_PAUSE: Duration = Duration::from_secs(10);
+const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 const POLL: Duration = Duration::from_millis(100);
 /// A long outage is told of again this often.
 const REMIND_EVERY: Duration = Duration::from_secs(60);

@@ -82,7 +82,7 @@ pub enum Command {
         /// Also rebuild a damaged index, and queue the pages whose records are lost
         #[arg(long)]
         repair: bool,
-    }
+    },
 
     /// Fill an empty data folder or cluster from a backup or another data folder
     Restore {

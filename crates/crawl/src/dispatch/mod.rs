@@ -211,6 +211,8 @@ impl Dispatcher {
     /// Returns how long the host must not be asked.
     pub(crate) fn stop_host(&mut self, site: SiteId) -> Duration {
         self.resting.remove(&site);
+        // The operator's word to read it again goes to whoever has the site then.
+        self.context.network.forget_robots(site);
         let next_start = self.hosts.remove(&site).map(|host| host.shared.pace().next_start());
         next_start.map_or(Duration::ZERO, |time| time.into_std().saturating_duration_since(Instant::now()))
     }

@@ -84,8 +84,8 @@ pub struct Frontier {
     unmatched: Vec<(String, crate::patterns::Patterns)>,
     /// By [`site_name`].
     paused: foldhash::HashSet<String>,
-    /// Removed sites that the operator has added again, since the last removal.
-    welcomed_back: Vec<String>,
+    /// Seeds, each with a removed site that it redirects to and that is to come back. A worker cannot do that by itself.
+    returning: Vec<(PageUrl, PageUrl)>,
     /// What other processes had done when this was last read.
     news: News,
 }
@@ -110,7 +110,7 @@ impl Frontier {
             refreshed: catalog.refreshed()?,
             unmatched: Vec::new(),
             paused: foldhash::HashSet::default(),
-            welcomed_back: Vec::new(),
+            returning: Vec::new(),
             news: catalog.news()?,
         };
         frontier.follow_pauses(catalog).map(|()| frontier)

@@ -88,7 +88,7 @@ impl Frontier {
             .filter(|removal| removal.extent == Extent::Site)
             .map(|removal| removal.target.clone())
             .collect();
-        self.welcomed_back.clear();
+        catalog.set_welcomed_back(&[])?;
         self.pause(catalog, &sites, false)?;
         let seeds = self.seeds.iter().map(|(url, _)| url);
         let seeds: Vec<_> =
@@ -138,7 +138,8 @@ impl Frontier {
             removed.map(|seed| Removal { extent: Extent::Site, target: site_name(seed.as_str()).to_owned() });
         let removals: Vec<_> = removals.collect();
         if !removals.is_empty() && self.lift_removals(catalog, &removals)? {
-            self.welcomed_back.extend(removals.into_iter().map(|removal| removal.target));
+            let sites = catalog.welcomed_back()?.into_iter().chain(removals.into_iter().map(|removal| removal.target));
+            catalog.set_welcomed_back(&sites.collect::<Vec<_>>())?;
         }
         Ok(())
     }

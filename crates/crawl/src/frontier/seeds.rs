@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use souluo_model::{Cause, PageUrl, Reason, Status, Timestamp};
-use souluo_store::{Catalog, Page, Role, Source};
+use souluo_store::{Catalog, Page, Role, Source, Turn};
 
 use super::discover::Lead;
 use super::{Frontier, redirects};
@@ -67,13 +67,31 @@ impl Frontier {
         }
         let origin = self.origin_of(seed);
         // A site that went with its entrance comes back with it. No redirect of itself ends a removal.
-        if self.welcomed_back.contains(&origin) {
+        if self.rules.removals.covers(target.as_str()) && catalog.welcomed_back()?.contains(&origin) {
+            if catalog.turn() == Some(Turn::Shared) {
+                self.returning.push((seed.clone(), target.clone()));
+                return Ok(());
+            }
             self.welcome_back(catalog, std::slice::from_ref(target))?;
         }
         if self.rules.removals.covers(target.as_str()) {
             return Ok(());
         }
         self.add_record(catalog, target, SeedRecord::RedirectFrom(origin))
+    }
+
+    /// For [`Self::let_return`].
+    pub fn take_returning(&mut self) -> Vec<(PageUrl, PageUrl)> {
+        std::mem::take(&mut self.returning)
+    }
+
+    /// Ends the removal of the sites that these seeds redirect to.
+    pub fn let_return(&mut self, catalog: &Catalog, redirects: &[(PageUrl, PageUrl)], now: Timestamp) -> Result<()> {
+        for (seed, target) in redirects {
+            self.adopt_redirect_target(catalog, seed, target)?;
+            self.plant(catalog, target, now)?;
+        }
+        self.flush(catalog)
     }
 
     /// The host of the seed that `url`'s host is in scope through.

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use souluo_crawl::{Dispatcher, Leases};
+use souluo_crawl::{Dispatcher, Frontier, Leases};
+use souluo_model::Timestamp;
 use souluo_store::Turn;
 
 use super::{COMMIT_EVERY, Crawler};
@@ -51,6 +52,15 @@ impl Crawler<'_> {
         if last_round.elapsed() < pause && !self.submissions.is_busy() {
             return Ok(());
         }
+        let returning = self.frontier.take_returning();
+        if !returning.is_empty() {
+            self.alone(|crawler| {
+                let mut frontier = Frontier::open(&crawler.writer.catalog, &crawler.engine.settings.crawl)?;
+                frontier.let_return(&crawler.writer.catalog, &returning, Timestamp::now())?;
+                // Another turn, so that this worker's own frontier reads the changes too.
+                crawler.take_turn(Turn::Alone)
+            })?;
+        }
         self.hold_round(dispatcher)?;
         if self.is_eldest() && self.writer.catalog.first_abandoned_revision()?.is_some() {
             // Whoever has a turn alone indexes what others have left.
@@ -60,13 +70,19 @@ impl Crawler<'_> {
     }
 
     fn hold_round(&mut self, dispatcher: &mut Dispatcher) -> Result<()> {
-        self.commit()?;
-        let Some(Membership { leases, last_round, .. }) = &mut self.membership else { return Ok(()) };
-        leases.renew(&mut self.frontier, dispatcher, &self.writer.catalog)?;
-        self.writer.take_turn(Turn::Shared, self.control)?;
-        leases.attend(&mut self.frontier, dispatcher, &self.writer.catalog)?;
-        *last_round = Instant::now();
-        self.follow_lessons()
+        loop {
+            self.commit()?;
+            let Some(Membership { leases, last_round, .. }) = &mut self.membership else { return Ok(()) };
+            let turns = self.writer.catalog.news()?.turns;
+            leases.renew(&mut self.frontier, dispatcher, &self.writer.catalog)?;
+            self.writer.take_turn(Turn::Shared, self.control)?;
+            leases.attend(&mut self.frontier, dispatcher, &self.writer.catalog)?;
+            *last_round = Instant::now();
+            // An order given meanwhile comes with notes, which must be read before its pages are fetched.
+            if self.writer.catalog.news()?.turns == turns {
+                return self.follow_lessons();
+            }
+        }
     }
 
     /// Runs `work` while no other worker writes.

@@ -39,14 +39,15 @@ impl Library {
         // A connection of its own, so that nothing waits while a large catalog is counted.
         let (catalog, folder) = (self.engine.folder.catalog()?, &self.engine.folder);
         let seed = |(url, record): (_, SeedRecord)| Some(SeedOptions { url, options: record.options()?.clone() });
+        let sealed = sealed_bytes(folder)?;
         let remote_index = self.engine.index.remote_bytes()?;
         let mut stats = Stats {
             sites: catalog.searchable_sites()?,
             next_visit: catalog.next_due()?,
             seeds: SeedRecord::all(&catalog)?.into_iter().filter_map(seed).collect(),
-            archive_bytes: folder.archive().files()?.values().sum(),
+            archive_bytes: sealed.unwrap_or_else(|| bytes_in(&folder.path().join("archive"))),
             index_bytes: remote_index.unwrap_or_else(|| bytes_in(&folder.index_path())),
-            total_bytes: stored_bytes(folder)? + remote_index.unwrap_or(0),
+            total_bytes: bytes_in(folder.path()) + sealed.unwrap_or(0) + remote_index.unwrap_or(0),
             format_version: souluo_store::FORMAT_VERSION,
             ..Stats::default()
         };
@@ -65,8 +66,13 @@ impl Library {
 
 /// Of the data folder, and of the archive wherever it is.
 pub(crate) fn stored_bytes(folder: &souluo_store::DataFolder) -> Result<u64> {
+    Ok(bytes_in(folder.path()) + sealed_bytes(folder)?.unwrap_or(0))
+}
+
+/// Of an archive that is outside the data folder.
+fn sealed_bytes(folder: &souluo_store::DataFolder) -> Result<Option<u64>> {
     let archive = folder.archive();
-    Ok(bytes_in(folder.path()) + if archive.is_sealed() { archive.files()?.values().sum() } else { 0 })
+    Ok(archive.is_sealed().then(|| archive.files()).transpose()?.map(|files| files.values().sum()))
 }
 
 pub(crate) fn bytes_in(folder: &Path) -> u64 {

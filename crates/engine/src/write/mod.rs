@@ -23,7 +23,7 @@ pub use pool::in_order;
 pub use prepare::{Indexed, Prepared, Preparer, read, read_with_source, version_of};
 pub use rebuild::RebuildReport;
 pub use repair::{Repair, RepairReport, damage_in};
-use souluo_index::{Index, Key};
+use souluo_index::{Entry, Index, Key};
 use souluo_model::{Status, Timestamp};
 use souluo_store::{ArchiveWriter, Catalog, DataFolder, PackedLinks, Page, Stored, Turn, WriterLock};
 pub use templates::{Templates, judge};

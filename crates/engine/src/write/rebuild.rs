@@ -40,15 +40,14 @@ pub(super) fn unless_unreadable<T>(index: &Index, opened: souluo_index::Result<O
 impl Writer {
     /// Opens the index. One that is missing, damaged or of another format is built anew.
     pub(super) fn catch_up(&mut self, control: &Control) -> Result<()> {
+        let is_foreign = self.catalog.is_shared() && !self.catalog.has_index()?;
         // A process that lacks the setting of the cluster's catalog would replace the cluster's index with an empty one.
         if self.index.is_remote()
-            && self.committed == 0
+            && (self.committed == 0 || is_foreign)
             && self.index.current()?.map(|generation| generation.revision()).transpose()? > Some(0)
         {
             let advice = "name that catalog too, or another index, or delete this one in OpenSearch";
-            return Err(Error::Refused(format!(
-                "the index was built from another catalog than this empty one: {advice}"
-            )));
+            return Err(Error::Refused(format!("the index was built from another catalog than this one: {advice}")));
         }
         self.index.discard_unfinished();
         let open = || {
@@ -66,7 +65,6 @@ impl Writer {
             let revision = Some(generation.revision()?).filter(|&revision| revision <= self.committed);
             revision.map(|revision| Ok((souluo_index::Writer::open(&generation)?, revision))).transpose()
         };
-        let is_foreign = self.catalog.is_shared() && !self.catalog.has_index()?;
         let report = match unless_unreadable(&self.index, open())?.filter(|_| !is_foreign) {
             Some((mut index, revision)) => {
                 let report = (revision < self.committed)
@@ -80,7 +78,7 @@ impl Writer {
                 self.rebuilt.insert(report).clone()
             }
         };
-        report.problems.lines().for_each(|line| control.report(Progress::Warning(&line)));
+        report.warn_of_problems(control);
         if self.catalog.is_shared() { self.index_abandoned(control) } else { Ok(()) }
     }
 
@@ -90,7 +88,7 @@ impl Writer {
         let mut index = self.indexer.take().ok_or(souluo_index::Error::Stopped)?;
         let report = self.replay(&mut index, first - 1, true, control)?;
         self.indexer = Some(index);
-        report.problems.lines().for_each(|line| control.report(Progress::Warning(&line)));
+        report.warn_of_problems(control);
         self.marked = 0;
         self.commit()
     }

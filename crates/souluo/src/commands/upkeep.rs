@@ -65,7 +65,7 @@ fn tell(report: &RepairReport) -> Result<()> {
         print(&format!("Gave up {} that must be imported again:", count(report.lost.count, "page")))?;
     }
     report.lost.lines().try_for_each(|url| print(&format!("  {url}")))
-    }
+}
 
 pub fn restore(engine: &Engine, source: &Path) -> Result<()> {
     let report = engine.restore(source, &*console::control()?)?;

@@ -77,7 +77,7 @@ fn extract_gives_a_line_per_file_and_fails_at_the_end() {
 
 #[test]
 fn segment_keeps_lines_and_punctuation() {
-    let mut process = Souluo::new().command(&["segment"]).current_dir("/").stdin(Stdio::piped()).spawn().unwrap();
+    let mut process = Souluo::embedded().command(&["segment"]).current_dir("/").stdin(Stdio::piped()).spawn().unwrap();
     process.stdin.take().unwrap().write_all("\u{feff}圖書館開放，C++ 3.11\r\n\r\n研究生命".as_bytes()).unwrap();
     assert_eq!(
         String::from_utf8(process.wait_with_output().unwrap().stdout).unwrap(),

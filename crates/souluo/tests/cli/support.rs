@@ -210,6 +210,12 @@ impl Running {
         assert!(Command::new("sh").args(["-c", &format!("kill -{name} {}", self.0.id())]).status().unwrap().success());
     }
 
+    /// Reads standard error up to the next line that holds `words`, and returns it.
+    pub fn await_log(&mut self, words: &str) -> String {
+        let mut lines = BufReader::with_capacity(1, self.0.stderr.as_mut().unwrap()).lines().map_while(Result::ok);
+        lines.find(|line| line.contains(words)).expect("the process says so before it ends")
+    }
+
     pub fn interrupt(self) -> Outcome {
         self.signal("INT");
         self.wait()

@@ -41,6 +41,18 @@ impl Catalog {
         self.write(delete, params![removal.extent.code(), removal.target.as_str()])
     }
 
+    /// Removed sites that the operator has added again, since the last removal.
+    pub fn welcomed_back(&self) -> Result<Vec<String>> {
+        Ok(String::from_utf8_lossy(&self.fact("welcomed_back")?.unwrap_or_default())
+            .lines()
+            .map(str::to_owned)
+            .collect())
+    }
+
+    pub fn set_welcomed_back(&self, sites: &[String]) -> Result<()> {
+        self.set_fact("welcomed_back", sites.join("\n").as_bytes())
+    }
+
     pub fn paused_sites(&self) -> Result<Vec<String>> {
         self.database.all("SELECT site FROM pauses", &[], |row| row.next())
     }

@@ -127,7 +127,7 @@ impl Writer {
 
     /// Leaves nothing of old versions and removed pages: in the archive, the index or the databases.
     pub fn compact(&mut self, control: &Control) -> Result<CompactReport> {
-        let mut report = CompactReport { bytes_before: bytes_in(self.folder.path()), ..CompactReport::default() };
+        let mut report = CompactReport { bytes_before: stored_bytes(&self.folder)?, ..CompactReport::default() };
         self.mend_index(control)?;
         self.drop_words_of_removed(control)?;
         // Anchors, findings and new words quote pages.

@@ -140,7 +140,12 @@ fn sessions_and_audits_hold_on_another_server_until_the_token_changes() {
     let (cookie, audit) = (first.sign_in().cookie, first.post("/audits", serde_json::json!({"site": site.url("/")})));
     souluo_testkit::wait_for("the audit", || first.get("/audits")[0]["state"] == "done");
     let report = format!("/api/v1/admin/audit/report?id={}", audit["id"].as_str().unwrap());
-    let ask_anew = || souluo.serve(&["serve"]).request("GET", &report, &[&cookie], "");
+    let ask_anew = || {
+        // The cookie's name holds the port, which is the same for servers behind one address.
+        let server = souluo.serve(&["serve"]);
+        let port = |address: &str| format!("_{}=", address.rsplit(':').next().unwrap());
+        server.request("GET", &report, &[&cookie.replace(&port(&first.server.address), &port(&server.address))], "")
+    };
     assert!(ask_anew().body.contains("missing-description"));
     souluo.write("data/admin.token", "another-token");
     assert_eq!(ask_anew().status, 401);
