@@ -40,7 +40,9 @@ class Servers:
         places = {"catalog": self.catalog.url, "archive": f"s3://{services.BUCKET}", "index": self.index.url}
         with fresh_engine() as engine:
             engine.data.mkdir()
-            (engine.data / "souluo.toml").write_text("".join(f'{key} = "{url}/{name}"\n' for key, url in places.items()))
+            (engine.data / "souluo.toml").write_text(
+                "".join(f'{key} = "{url}/{name}"\n' for key, url in places.items())
+            )
             yield engine
 
 

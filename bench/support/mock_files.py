@@ -5,7 +5,6 @@ import mimetypes
 import threading
 from collections.abc import Iterator
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import Any
 
 from support.system import free_port
 
@@ -24,7 +23,7 @@ def serve(files: dict[str, str]) -> Iterator[str]:
             with contextlib.suppress(ConnectionError):
                 self.wfile.write(body)
 
-        def log_message(self, *_: Any) -> None:
+        def log_message(self, *_: object) -> None:
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", free_port()), Handler) as server:
