@@ -26,6 +26,11 @@ const READER_CHECKS_BYTES: u64 = 8 << 20;
 /// Searches go first, and a crawl still gets a tenth of a busy core.
 const CRAWL_NICENESS: i32 = 10;
 
+/// On Linux this holds for the calling thread alone, and for those that it starts. Failing costs only some latency.
+pub(crate) fn yield_to_searches() {
+    let _ = rustix::process::nice(CRAWL_NICENESS);
+}
+
 #[derive(Debug, Clone)]
 pub struct Engine {
     pub(crate) folder: DataFolder,
@@ -134,8 +139,7 @@ impl Engine {
     /// Crawls and keeps pages fresh until `control` stops it, doing other commands' jobs meanwhile. `on_start` runs
     /// once the folder is ours and the order is accepted. The calling thread keeps a lower priority afterwards.
     pub fn keep_crawling(&self, order: CrawlOrder, control: &Control, on_start: &dyn Fn()) -> Result<CrawlReport> {
-        // On Linux this holds for the thread alone, and for those that it starts. Failing costs only some latency.
-        let _ = rustix::process::nice(CRAWL_NICENESS);
+        yield_to_searches();
         self.crawl_through_faults(order, control, on_start, |order, on_start| self.crawl_on(order, control, on_start))
     }
 

@@ -13,8 +13,10 @@ use crate::{Control, Progress};
 const LOOK_EVERY: Duration = Duration::from_millis(500);
 
 impl Library {
-    /// Runs until `control` stops it. It reads the whole index once, and after that only what is written to it.
+    /// Runs until `control` stops it. It reads the whole index once, and after that only what is written to it. The
+    /// calling thread keeps a lower priority afterwards.
     pub fn keep_index(&self, control: &Control) {
+        crate::engine::yield_to_searches();
         let (mut inspector, mut pause, mut told) = (self.engine.index.inspector(), Pause::default(), None);
         let folder = self.engine.folder.path();
         while !control.is_stopped() {
