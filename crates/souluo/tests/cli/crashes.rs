@@ -120,6 +120,10 @@ impl World {
         let mut after = self.stored.clone();
         let arguments = match command {
             Crawl => {
+                // So that pages are left to test with. It queues them, which is why a crawl must follow.
+                while self.removed.len() > 2 {
+                    self.souluo.run(&["remove", &self.removed.pop_first().unwrap(), "--undo"]);
+                }
                 for path in self.some_pages().into_iter().map(|number| format!("/{number}")) {
                     self.publish(&path);
                     if self.random.u8(..5) == 0 {
@@ -142,10 +146,6 @@ impl World {
                 "import rows.jsonl".to_owned()
             }
             Remove => {
-                // So that pages are left to test with.
-                if self.removed.len() > 3 {
-                    self.souluo.run(&["remove", &self.removed.pop_first().unwrap(), "--undo"]);
-                }
                 let url = self.random.choice(self.stored.keys()).unwrap();
                 after.remove(url);
                 format!("remove {url}")

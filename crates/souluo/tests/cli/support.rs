@@ -171,7 +171,12 @@ impl Souluo {
         let mut log = BufReader::new(process.0.stderr.take().unwrap()).lines().map_while(Result::ok);
         let address = log.find_map(|line| Some(line.strip_prefix("Search at http://")?.split('/').next()?.to_owned()));
         let (heard, lines) = mpsc::channel();
-        std::thread::spawn(move || log.inspect(|line| eprintln!("{line}")).for_each(|line| drop(heard.send(line))));
+        std::thread::spawn(move || {
+            for line in log {
+                eprintln!("{line}");
+                let _ = heard.send(line);
+            }
+        });
         Server { address: address.expect("the server starts"), process, log: Mutex::new(lines) }
     }
 }

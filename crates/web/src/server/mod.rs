@@ -20,6 +20,8 @@ use crate::app::App;
 
 /// How soon a server sees new pages, and a request to stop.
 const POLL: Duration = Duration::from_millis(200);
+/// A full disk fails only the polls that have searches to log, and is one trouble all the same.
+const TROUBLE_ENDS_AFTER: Duration = Duration::from_secs(30);
 /// How long requests under way get to finish.
 const GRACE: Duration = Duration::from_secs(2);
 /// Connections that the system holds until they are accepted. With the usual 128, a burst waits seconds for a retry.
@@ -65,7 +67,7 @@ impl Server {
         let accepting = runtime.spawn(accept::accept(listener, Arc::clone(&app), Arc::clone(&clients)));
         log(&format!("Search at http://{address}/ (Ctrl-C stops)"));
         log(&app.way_in(address, io::stderr().is_terminal()));
-        let (mut last_trouble, mut notices) = (None, notices::Notices::default());
+        let (mut last_trouble, mut troubled, mut notices) = (None, Instant::now(), notices::Notices::default());
         while !control.is_stopped() {
             std::thread::sleep(POLL);
             app.load.probe(&runtime);
@@ -80,7 +82,9 @@ impl Server {
             if let Some(message) = trouble.as_ref().filter(|_| trouble != last_trouble) {
                 log(&format!("warning: {message}"));
             }
-            last_trouble = trouble;
+            if trouble.is_some() || troubled.elapsed() > TROUBLE_ENDS_AFTER {
+                (last_trouble, troubled) = (trouble, Instant::now());
+            }
         }
         accepting.abort();
         clients.wind_down();
