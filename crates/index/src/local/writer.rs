@@ -38,6 +38,8 @@ impl Generation {
         let options = IndexWriterOptions::builder().memory_budget_per_thread(SEGMENT_BYTES).num_worker_threads(threads);
         let writer = self.index.writer_with_options(options.num_merge_threads(threads).build())?;
         writer.set_merge_policy(Box::new(Merging::new(self.path())));
+        // A commit that was cut off leaves files of deletions, and doing it again would make ones of the same names.
+        writer.garbage_collect_files().wait()?;
         Ok(writer)
     }
 }

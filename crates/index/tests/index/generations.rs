@@ -1,6 +1,6 @@
 //! Rebuilds, revisions, and several writers at once.
 
-use souluo_index::{Condition, Error, Index, Key, Soundness, Writer};
+use souluo_index::{Condition, Error, Index, Key, Snapshot, Soundness, Writer};
 
 use crate::support::{Place, page, page_with, settings, titles, url};
 
@@ -120,4 +120,29 @@ fn readers_beside_merges_miss_no_file() {
             assert_eq!(place.index.inspector().look(|_| false), Soundness::Sound);
         }
     });
+}
+
+#[test]
+fn a_commit_that_was_cut_off_can_be_made_again() {
+    let folder = tempfile::tempdir().unwrap();
+    let index = Index::in_folder(folder.path());
+    index.create().unwrap().make_current().unwrap();
+    let commit = |revision, change: &dyn Fn(&mut Writer)| {
+        let mut writer = Writer::open(&index.current().unwrap().unwrap()).unwrap();
+        change(&mut writer);
+        writer.commit(revision).unwrap();
+        writer.close().unwrap();
+    };
+    commit(1, &|writer| {
+        (0..20).for_each(|number| writer.add(page(&format!("a.example/{number}"), "", ""), 1).unwrap())
+    });
+    // The list of segments is written last, so the earlier one is what a crash leaves.
+    let list = folder.path().join(std::fs::read_to_string(folder.path().join("current")).unwrap()).join("meta.json");
+    let earlier = std::fs::read(&list).unwrap();
+    for _ in 0..2 {
+        std::fs::write(&list, &earlier).unwrap();
+        commit(2, &|writer| writer.delete(Key::Page(url("a.example/0").id()), 2).unwrap());
+    }
+    let snapshot = Snapshot::open(&index.current().unwrap().unwrap(), Default::default(), None).unwrap();
+    assert_eq!(snapshot.statistics().living_pages, 19);
 }
