@@ -20,6 +20,9 @@ const TURN: Duration = Duration::from_secs(60);
 /// Sites that are only linked to need no connection, so a worker that meets many takes ever more of them at once.
 const MOST_APPETITE: u64 = 64;
 
+/// A site, and its server.
+type Located = (SiteId, String);
+
 struct Lease {
     server: Server,
     since: Instant,
@@ -37,7 +40,7 @@ pub struct Leases {
     held: HashMap<SiteId, Lease>,
     /// Servers that go, as soon as their requests have ended; each with the worker that is to get it.
     leaving: HashMap<String, Option<u64>>,
-    found: (Sender<(SiteId, String)>, Receiver<(SiteId, String)>),
+    found: (Sender<Located>, Receiver<Located>),
     appetite: u64,
     wanted: u64,
     busy: u64,

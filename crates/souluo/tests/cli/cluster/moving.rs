@@ -14,7 +14,7 @@ fn a_half_done_crawl_moves_in_and_out_again_and_no_page_is_fetched_twice() {
     let source = first.path("data");
     cluster.run(&["restore", source.to_str().unwrap()]);
     assert_eq!(cluster.colleague().inspect(url), first.inspect(url));
-    assert_eq!(cluster.colleague().urls("别名别名"), [url.clone()]);
+    assert_eq!(cluster.colleague().urls("别名别名"), [url.as_str()]);
     cluster.fails(&["restore", source.to_str().unwrap()], 1, &["not empty"]);
 
     cluster.run(&["crawl", "--max-pages", "12"]);

@@ -73,7 +73,7 @@ fn search_stays_up_without_the_catalog_and_keeps_its_log() {
     let snapshot = || server.get(&format!("/snapshot?url={url}")).status;
     relay.cut();
     wait_for("the refusal", || snapshot() == 503);
-    assert_eq!(server.urls(word), [url.clone()]);
+    assert_eq!(server.urls(word), [url.as_str()]);
     std::thread::sleep(std::time::Duration::from_secs(1));
     relay.mend();
     wait_for("the snapshot", || snapshot() == 200);

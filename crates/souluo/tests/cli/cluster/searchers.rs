@@ -20,7 +20,7 @@ fn any_node_serves_snapshots_clicks_rules_and_the_console() {
     wait_for("the click", || souluo.cluster().sql("SELECT COUNT(*) FROM log WHERE click = 1") == "1");
 
     nodes[0].write("data/ranking.toml", format!("synonyms = [['别名别名', '{word}']]"));
-    wait_for("the synonym", || other.urls("别名别名") == [url.clone()]);
+    wait_for("the synonym", || other.urls("别名别名") == [url.as_str()]);
     std::fs::remove_file(nodes[1].path("data/ranking.toml")).unwrap();
     wait_for("its end", || one.urls("别名别名").is_empty());
 

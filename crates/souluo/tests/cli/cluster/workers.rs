@@ -102,7 +102,7 @@ fn orders_reach_running_workers() {
     let (worker, operator) = (souluo.serve(&["start"]), souluo.colleague());
     assert_eq!(web.crawl(&operator, &[]).wait().code, Some(0));
     let (word, url) = &web.words[3];
-    wait_for("the page", || worker.urls(word) == [url.clone()]);
+    wait_for("the page", || worker.urls(word) == [url.as_str()]);
     for order in [&["remove", url][..], &["reindex"], &["compact"], &["crawl", "--refresh"], &["learn", "--full"]] {
         operator.run(order);
     }
