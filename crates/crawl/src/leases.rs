@@ -9,6 +9,7 @@ use foldhash::HashMap;
 use souluo_model::{SiteId, Timestamp};
 use souluo_store::{Catalog, Departure, LEASE_LASTS, Round, Situation};
 
+use crate::dispatch::UNRESOLVED;
 use crate::{Dispatcher, Frontier, Result};
 
 /// No request starts this close to the end of a lease, so that two workers' requests never crowd.
@@ -73,9 +74,10 @@ impl Leases {
         let located: HashMap<_, _> = self.found.1.try_iter().filter(|(site, _)| is_sought(site)).collect();
         let sought = held.keys().filter(|site| is_sought(site)).count();
         self.wanted = dispatcher.spare_connections().saturating_sub(sought) as u64 * self.appetite;
-        self.busy = self.busy_sites(frontier, dispatcher).count() as u64;
-        let busy = self.busy.max(frontier.awaits_retry(Timestamp::now()).into());
-        let round = Round { located: located.into_iter().collect(), departures, wanted: self.wanted, busy };
+        // A retry counts as work until a round has had the chance to call for it.
+        self.busy =
+            (self.busy_sites(frontier, dispatcher).count() as u64).max(frontier.awaits_retry(Timestamp::now()).into());
+        let round = Round { located: located.into_iter().collect(), departures, wanted: self.wanted, busy: self.busy };
         let asked = Instant::now();
         self.situation = catalog.hold_round(&round)?;
         dispatcher.permit_until(asked + LEASE_LASTS - MARGIN);
@@ -110,6 +112,17 @@ impl Leases {
             }
         }
         self.balance(frontier, dispatcher);
+        // A site whose name did not resolve may have an address by now, and that may be another worker's.
+        let is_in_doubt = |lease: &&Lease| lease.since.elapsed() > TURN;
+        let servers = self.busy_sites(frontier, dispatcher).filter(is_in_doubt).filter_map(Lease::server);
+        for server in servers.filter(|server| server.starts_with(UNRESOLVED)).map(str::to_owned).collect::<Vec<_>>() {
+            self.leaving.entry(server).or_default();
+        }
+        for (&site, _) in
+            self.held.iter().filter(|(_, lease)| lease.server().is_some_and(|server| self.leaving.contains_key(server)))
+        {
+            frontier.sites_mut().set_barred(site, true);
+        }
         Ok(())
     }
 
@@ -176,7 +189,7 @@ impl Leases {
     }
 
     /// Chooses servers to give up: for a colleague that has much less to do, or to let waiting sites have their turn.
-    fn balance(&mut self, frontier: &mut Frontier, dispatcher: &Dispatcher) {
+    fn balance(&mut self, frontier: &Frontier, dispatcher: &Dispatcher) {
         let hungry = self
             .situation
             .colleagues
@@ -205,17 +218,16 @@ impl Leases {
         } else if let Some((server, (since, _))) = servers.into_iter().min_by_key(|(_, (since, _))| *since) {
             leaving.extend((since.elapsed() > TURN).then(|| (server.clone(), None)));
         }
-        for (&site, lease) in &self.held {
-            if matches!(&lease.server, Server::Ours(server) if leaving.contains_key(server)) {
-                frontier.sites_mut().set_barred(site, true);
-            }
-        }
         self.leaving = leaving;
     }
 }
 
 impl Lease {
+    fn server(&self) -> Option<&str> {
+        if let Server::Ours(server) = &self.server { Some(server) } else { None }
+    }
+
     fn is_on(&self, server: &str) -> bool {
-        matches!(&self.server, Server::Ours(ours) if ours == server)
+        self.server() == Some(server)
     }
 }

@@ -47,7 +47,7 @@ impl Engine {
         }
 
         let catalog = self.folder.catalog()?;
-        repair.unclaimed = self.folder.unclaimed_files(&catalog)?.is_some();
+        repair.unclaimed = crate::write::Writer::unclaimed_files(&self.folder, &self.index, &catalog)?.is_some();
         if repair.unclaimed {
             report.faults.push("the catalog is older than the archive, and lacks its later pages".to_owned());
         }

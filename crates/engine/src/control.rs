@@ -1,8 +1,13 @@
 //! How a caller watches long work, and stops it.
 
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use crate::{CrawlReport, Error, Result};
+
+/// Each thread and each try meets the same outage, and it is told of no more often than this.
+const TELL_OF_OUTAGE_EVERY: Duration = Duration::from_secs(60);
 
 pub enum Progress<'a> {
     Crawling {
@@ -42,12 +47,13 @@ pub enum Progress<'a> {
 
 pub struct Control {
     is_stopped: AtomicBool,
+    told_of_outage: Mutex<Option<Instant>>,
     watcher: Box<dyn Fn(Progress) + Send + Sync>,
 }
 
 impl Control {
     pub fn new(watcher: impl Fn(Progress) + Send + Sync + 'static) -> Self {
-        Self { is_stopped: AtomicBool::new(false), watcher: Box::new(watcher) }
+        Self { is_stopped: AtomicBool::new(false), told_of_outage: Mutex::default(), watcher: Box::new(watcher) }
     }
 
     /// Asks the work to keep what it has and return. Returns whether that had been asked before.
@@ -61,6 +67,14 @@ impl Control {
 
     pub(crate) fn check(&self) -> Result<()> {
         if self.is_stopped() { Err(Error::Interrupted) } else { Ok(()) }
+    }
+
+    pub(crate) fn report_outage(&self, error: &Error) {
+        let mut told = self.told_of_outage.lock().unwrap_or_else(PoisonError::into_inner);
+        if told.is_none_or(|time| time.elapsed() > TELL_OF_OUTAGE_EVERY) {
+            *told = Some(Instant::now());
+            self.report(Progress::Outage(error));
+        }
     }
 
     pub(crate) fn report(&self, progress: Progress) {

@@ -176,7 +176,14 @@ impl Engine {
 
     pub fn import(&self, order: ImportOrder, control: &Control) -> Result<ImportReport> {
         let order = order.checked()?;
-        self.write(Job::Import(order.clone()), control, |writer| crate::import::import(writer, &order, control))
+        self.write(Job::Import(order.clone()), control, |writer| {
+            crate::import::import(writer, &order, control).map_err(|error| match order.pipe() {
+                Some(pipe) if error.is_outage() => {
+                    Error::file(pipe, format!("{error}; a pipe cannot be read twice, so import it again"))
+                }
+                _ => error,
+            })
+        })
     }
 
     /// Unless `is_full`, it may start from what the last run found.

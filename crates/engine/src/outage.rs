@@ -2,27 +2,22 @@
 
 use std::time::{Duration, Instant};
 
-use crate::{Control, Progress, Result};
+use crate::{Control, Result};
 
 /// The pause doubles with each failure in a row.
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 const POLL: Duration = Duration::from_millis(100);
-/// A long outage is told of again this often.
-const REMIND_EVERY: Duration = Duration::from_secs(60);
 
 /// Fails with the outage if `control` stops it meanwhile.
 pub fn through_outages<T>(control: &Control, mut work: impl FnMut() -> Result<T>) -> Result<T> {
-    let (mut pause, mut told) = (FIRST_PAUSE, None::<Instant>);
+    let mut pause = FIRST_PAUSE;
     loop {
         let error = match work() {
             Err(error) if error.is_outage() => error,
             outcome => return outcome,
         };
-        if told.is_none_or(|time| time.elapsed() > REMIND_EVERY) {
-            control.report(Progress::Outage(&error));
-            (pause, told) = (FIRST_PAUSE, Some(Instant::now()));
-        }
+        control.report_outage(&error);
         let paused = Instant::now();
         while paused.elapsed() < pause {
             if control.is_stopped() {

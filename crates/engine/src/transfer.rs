@@ -51,15 +51,20 @@ fn transfer(source: &DataFolder, target: &DataFolder, engine: &Engine, control: 
     records.sort_unstable_by_key(|&(location, _)| location);
     for (location, page) in records {
         control.check()?;
-        match archive.read_for_moving(location) {
-            Ok((before, record)) => to.relocate(page, output.append(&before, &record, Timestamp::now())?)?,
-            Err(error) if error.is_of_service() => return Err(error.into()),
-            Err(error) => problems.add(error.to_string()),
+        // Waited out here, since nothing is committed yet that a new start could go on from.
+        let copy = || match archive.read_for_moving(location) {
+            Ok((before, record)) => Ok(Ok(output.append(&before, &record, Timestamp::now())?)),
+            Err(error) if error.is_of_service() => Err(error.into()),
+            Err(error) => Ok(Err(error.to_string())),
+        };
+        match through_outages(control, copy)? {
+            Ok(copy) => to.relocate(page, copy)?,
+            Err(problem) => problems.add(problem),
         }
         bytes += location.bytes();
         control.report(Progress::Copying { bytes });
     }
-    output.sync()?.map(|tail| to.set_archive_tail(tail)).transpose()?;
+    output.save(&to)?;
     to.commit()?;
     Ok(problems)
 }

@@ -288,6 +288,17 @@ impl ArchiveWriter {
         deleted.map_err(Error::io("delete", &path))
     }
 
+    /// Makes all so far durable, and tells the catalog, within its transaction. Returns whether there was anything.
+    pub fn save(&mut self, catalog: &Catalog) -> Result<bool> {
+        let Some(tail) = self.sync()? else { return Ok(false) };
+        catalog.set_archive_tail(tail)?;
+        self.batch
+            .as_mut()
+            .map(|batch| catalog.add_sealed_bytes(std::mem::take(&mut batch.sealed_bytes)))
+            .transpose()?;
+        Ok(true)
+    }
+
     /// Returns the file and its length if there was anything new to make durable.
     pub fn sync(&mut self) -> Result<Option<(u64, u64)>> {
         if let Some(batch) = &mut self.batch {

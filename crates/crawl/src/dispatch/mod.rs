@@ -28,6 +28,9 @@ const TURN: usize = 500;
 /// Fetched pages that may wait to be read and stored, beside twice the connections.
 const BACKLOG: usize = 128;
 
+/// Starts the name of a server that has no known address.
+pub const UNRESOLVED: &str = "unresolved ";
+
 /// A request and what came of it.
 pub struct Delivery {
     pub request: Request,
@@ -237,11 +240,13 @@ impl Dispatcher {
         let network = Arc::clone(&self.context.network);
         network.set_rules(Arc::clone(frontier.rules()));
         self.spawn(async move {
-            let address = if url.is_file() { None } else { network.vet(&url).await.ok() };
-            done(match address {
-                Some(Some(address)) => address.to_canonical().to_string(),
-                Some(None) => "proxy".to_owned(),
-                None => url.origin().to_owned(),
+            if url.is_file() {
+                return done("files".to_owned());
+            }
+            done(match network.vet(&url).await {
+                Ok(Some(address)) => address.to_canonical().to_string(),
+                Ok(None) => "proxy".to_owned(),
+                Err(_) => format!("{UNRESOLVED}{}", url.origin()),
             });
         });
     }

@@ -11,6 +11,7 @@ use souluo_store::{Catalog, Mirroring, Page, Plan, Role, Source};
 
 use super::Frontier;
 use super::discover::Lead;
+use super::share::{Note, send};
 use crate::Result;
 
 const AGREEMENTS_OF_A_MIRROR: u32 = 8;
@@ -52,17 +53,7 @@ impl Frontier {
             && !self.rules.is_private(url)
             && self.sites.get(catalog, url.site())?.mirroring.is_none()
         {
-            match catalog.claim_home(outline, url.origin())?.filter(|source| source != url.origin()) {
-                Some(source) if catalog.mirroring(SiteId::of(&source))?.is_none() => {
-                    self.set_mirroring(
-                        catalog,
-                        url.site(),
-                        Some(Mirroring { origin: url.origin().to_owned(), source, agreements: 0, differences: 0 }),
-                    )?;
-                }
-                _ => {}
-            }
-            return Ok(());
+            return self.compare_home(catalog, url.origin(), outline);
         }
         // Whichever of the two is fetched second makes the comparison.
         let site = self.sites.get(catalog, url.site())?;
@@ -91,7 +82,26 @@ impl Frontier {
         Ok(())
     }
 
-    fn count_comparison(&mut self, catalog: &Catalog, mirror: SiteId, agrees: bool) -> Result<()> {
+    pub(super) fn compare_home(&mut self, catalog: &Catalog, origin: &str, outline: u64) -> Result<()> {
+        let site = SiteId::of(origin);
+        // Another worker has just met the same page. Waiting for its commit could deadlock, so this is put off.
+        if !catalog.try_lock_key(outline)? {
+            return send(catalog, site, &Note::Home { origin: origin.to_owned(), outline });
+        }
+        match catalog.claim_home(outline, origin)?.filter(|source| source != origin) {
+            Some(source) if catalog.mirroring(SiteId::of(&source))?.is_none() => self.set_mirroring(
+                catalog,
+                site,
+                Some(Mirroring { origin: origin.to_owned(), source, agreements: 0, differences: 0 }),
+            ),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn count_comparison(&mut self, catalog: &Catalog, mirror: SiteId, agrees: bool) -> Result<()> {
+        if !self.sites.is_ours(mirror) {
+            return send(catalog, mirror, &Note::Compared { agrees });
+        }
         let Some(mut mirroring) = self.sites.get(catalog, mirror)?.mirroring.clone() else { return Ok(()) };
         let was_mirror = is_mirror(&mirroring);
         match (agrees, was_mirror) {
@@ -111,6 +121,9 @@ impl Frontier {
     fn set_mirroring(&mut self, catalog: &Catalog, site: SiteId, mirroring: Option<Mirroring>) -> Result<()> {
         catalog.set_mirroring(site, mirroring.as_ref())?;
         let before = std::mem::replace(&mut self.sites.get(catalog, site)?.mirroring, mirroring.clone());
+        if before.is_some() != mirroring.is_some() {
+            catalog.give_notice();
+        }
         for source in before.iter().chain(&mirroring).map(|each| SiteId::of(&each.source)) {
             self.sites.get(catalog, source)?.mirrors = catalog.mirrors_of(source)?;
         }
@@ -167,8 +180,9 @@ impl Frontier {
 
     /// Takes from `learn` how many pages each site has, and how many of them copy another site.
     pub fn set_copying(&mut self, catalog: &Catalog, sites: impl Iterator<Item = (SiteId, u64, u64)>) -> Result<()> {
+        let copiers: foldhash::HashSet<_> = catalog.copying_sites()?.into_iter().collect();
         for (site, judged, copied) in sites {
-            if copied > 0 || self.sites.get(catalog, site)?.counts.copied > 0 {
+            if copied > 0 || copiers.contains(&site) {
                 let counts = self.sites.counts(catalog, site)?;
                 (counts.judged, counts.copied) = (judged, copied);
             }

@@ -12,17 +12,26 @@ use super::{BATCH, Frontier};
 use crate::{Removals, Result, Rules, SeedRecord};
 
 #[derive(Serialize, Deserialize)]
-enum Note {
+pub(super) enum Note {
     Lead(Box<SentLead>),
     /// No seed leads through this page any more.
     Demoted(u64),
     /// The operator wants the site asked at once.
     Urged,
+    /// Its home page has this hash.
+    Home {
+        origin: String,
+        outline: u64,
+    },
+    /// A page was compared with that of the site which it may mirror.
+    Compared {
+        agrees: bool,
+    },
 }
 
 /// A [`Lead`] that owns its text.
 #[derive(Serialize, Deserialize)]
-struct SentLead {
+pub(super) struct SentLead {
     url: PageUrl,
     role: Role,
     source: Source,
@@ -53,7 +62,7 @@ impl SentLead {
     }
 }
 
-fn send(catalog: &Catalog, site: SiteId, note: &Note) -> Result<()> {
+pub(super) fn send(catalog: &Catalog, site: SiteId, note: &Note) -> Result<()> {
     Ok(catalog.send_note(site, &serde_json::to_string(note).expect("a note is plain data"))?)
 }
 
@@ -142,6 +151,8 @@ impl Frontier {
                 }
                 Note::Demoted(page) => self.demote(catalog, site, PageId(page))?,
                 Note::Urged => is_urged = true,
+                Note::Home { origin, outline } => self.compare_home(catalog, &origin, outline)?,
+                Note::Compared { agrees } => self.count_comparison(catalog, site, agrees)?,
             }
         }
         Ok(is_urged)

@@ -169,7 +169,7 @@ impl Sites {
 
     pub fn take_on(&mut self, catalog: &Catalog, id: SiteId) -> Result<()> {
         let site = self.get(catalog, id)?;
-        (site.is_ours, site.is_barred) = (true, true);
+        (site.is_ours, site.is_barred, site.mirroring) = (true, true, catalog.mirroring(id)?);
         self.recount(catalog, id)
     }
 
@@ -202,8 +202,12 @@ impl Sites {
     }
 
     fn recount(&mut self, catalog: &Catalog, id: SiteId) -> Result<()> {
-        let (counts, waiting) = (catalog.site_counts(id)?, catalog.count_waiting(id)?);
+        let (counts, mut waiting) = (catalog.site_counts(id)?, catalog.count_waiting(id)?);
         let site = self.get(catalog, id)?;
+        // A page that was removed while it is being fetched counts until it comes back.
+        for &page in &site.leased {
+            waiting += u64::from(catalog.page(page)?.and_then(|page| page.plan?.priority).is_none());
+        }
         site.counts = counts;
         let earlier = std::mem::replace(&mut site.waiting, waiting);
         self.waiting = self.waiting - earlier + waiting;

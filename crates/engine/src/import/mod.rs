@@ -60,6 +60,11 @@ impl Problems {
 }
 
 impl ImportOrder {
+    /// A path that gives its content only once.
+    pub(crate) fn pipe(&self) -> Option<&PathBuf> {
+        self.paths.iter().find(|path| !path.is_file() && !path.is_dir())
+    }
+
     /// With absolute paths, which the running writer can open too. A mistyped path stops the import before it starts.
     pub(crate) fn checked(self) -> Result<Self> {
         let absolute = |path: &PathBuf| {

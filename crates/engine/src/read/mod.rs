@@ -28,7 +28,7 @@ use souluo_model::{PageId, Standings, Timestamp};
 use souluo_search::{Clearance, Highlighter, Knowledge, Publishing, Request, Results, Rules, Searcher};
 use souluo_store::{Activity, Catalog};
 pub use stats::Stats;
-pub(crate) use stats::{bytes_in, stored_bytes};
+pub(crate) use stats::bytes_in;
 pub use submissions::{Refusal, Submissions};
 pub use usage::Usage;
 

@@ -39,7 +39,7 @@ impl Library {
         // A connection of its own, so that nothing waits while a large catalog is counted.
         let (catalog, folder) = (self.engine.folder.catalog()?, &self.engine.folder);
         let seed = |(url, record): (_, SeedRecord)| Some(SeedOptions { url, options: record.options()?.clone() });
-        let sealed = sealed_bytes(folder)?;
+        let sealed = folder.archive().is_sealed().then(|| catalog.sealed_bytes()).transpose()?;
         let remote_index = self.engine.index.remote_bytes()?;
         let mut stats = Stats {
             sites: catalog.searchable_sites()?,
@@ -62,17 +62,6 @@ impl Library {
         }
         Ok(stats)
     }
-}
-
-/// Of the data folder, and of the archive wherever it is.
-pub(crate) fn stored_bytes(folder: &souluo_store::DataFolder) -> Result<u64> {
-    Ok(bytes_in(folder.path()) + sealed_bytes(folder)?.unwrap_or(0))
-}
-
-/// Of an archive that is outside the data folder.
-fn sealed_bytes(folder: &souluo_store::DataFolder) -> Result<Option<u64>> {
-    let archive = folder.archive();
-    Ok(archive.is_sealed().then(|| archive.files()).transpose()?.map(|files| files.values().sum()))
 }
 
 pub(crate) fn bytes_in(folder: &Path) -> u64 {

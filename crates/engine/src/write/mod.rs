@@ -66,7 +66,7 @@ impl Writer {
         let catalog = folder.catalog()?;
         wait_for_turn(&catalog, Turn::Alone, control)?;
         folder.activity()?.discard_unfinished_jobs()?;
-        if let Some(files) = folder.unclaimed_files(&catalog)? {
+        if let Some(files) = Self::unclaimed_files(folder, index, &catalog)? {
             catalog.set_unclaimed_files(Some(files))?;
             catalog.commit()?;
             control.report(crate::Progress::Warning(compact::OLD_CATALOG));
@@ -185,9 +185,8 @@ impl Writer {
     /// Makes everything so far durable.
     pub fn commit(&mut self) -> Result<()> {
         failpoint("commit:begun")?;
-        if let Some(tail) = self.archive.sync()? {
+        if self.archive.save(&self.catalog)? {
             failpoint("commit:archive-synced")?;
-            self.catalog.set_archive_tail(tail)?;
         }
         self.mark_indexed(self.indexer.as_ref().map_or(0, souluo_index::Writer::committed))?;
         self.compactor.save(&self.catalog)?;

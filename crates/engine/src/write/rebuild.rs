@@ -7,6 +7,7 @@ use souluo_store::Page;
 
 use super::{Preparer, Writer, in_order};
 use crate::failpoint::failpoint;
+use crate::outage::through_outages;
 use crate::{Control, Error, Problems, Progress, Result};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -58,11 +59,10 @@ impl Writer {
                 return Ok(None);
             }
             let Some(generation) = self.index.current()? else { return Ok(None) };
-            if self.catalog.is_shared() {
-                return Ok(Some((souluo_index::Writer::open(&generation)?, self.committed)));
-            }
             // An index ahead of the catalog belongs to another catalog, as after restoring a backup.
             let revision = Some(generation.revision()?).filter(|&revision| revision <= self.committed);
+            // In a cluster, the catalog lists what the index lacks.
+            let revision = revision.map(|revision| if self.catalog.is_shared() { self.committed } else { revision });
             revision.map(|revision| Ok((souluo_index::Writer::open(&generation)?, revision))).transpose()
         };
         let report = match unless_unreadable(&self.index, open())?.filter(|_| !is_foreign) {
@@ -148,7 +148,9 @@ impl Writer {
             }
             Ok(())
         };
-        let work = |preparer: &mut Preparer, page| (preparer.reread(&page, &archive, &templates), page);
+        let work = |preparer: &mut Preparer, page| {
+            (through_outages(control, || preparer.reread(&page, &archive, &templates)), page)
+        };
         in_order(archive.readers(), produce, work, |(indexed, mut page)| {
             control.check()?;
             // A page that the archive no longer yields stays as it was indexed.
@@ -184,8 +186,11 @@ impl Writer {
                 Result::Ok((Key::Anchors(page), committed, Ok(entry)))
             }
             Change::Page(page) => {
-                let read =
-                    page.status.is_searchable().then(|| preparer.reread(&page, &archive, templates)).transpose()?;
+                let read = page
+                    .status
+                    .is_searchable()
+                    .then(|| through_outages(control, || preparer.reread(&page, &archive, templates)))
+                    .transpose()?;
                 let entry = read.transpose().map_err(|cause| format!("{}: {cause}", page.url));
                 Ok((Key::Page(page.id()), page.revision, entry.map(|indexed| indexed.map(|indexed| indexed.entry))))
             }

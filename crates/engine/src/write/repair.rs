@@ -1,9 +1,11 @@
 //! Mends what `check` has found, as far as the archive and the catalog allow.
 
+use std::ops::RangeInclusive;
+
 use serde::{Deserialize, Serialize};
-use souluo_index::{Snapshot, Soundness};
+use souluo_index::{Index, Snapshot, Soundness};
 use souluo_model::{PageId, Reason, Status, Timestamp};
-use souluo_store::Page;
+use souluo_store::{Catalog, DataFolder, Page};
 
 use super::Writer;
 use crate::failpoint::failpoint;
@@ -39,6 +41,24 @@ pub fn damage_in<T>(read: souluo_store::Result<T>) -> Result<Option<String>> {
 }
 
 impl Writer {
+    /// As [`DataFolder::unclaimed_files`]. In a cluster it is the index that shows the catalog to have gone back in time.
+    pub fn unclaimed_files(
+        folder: &DataFolder,
+        index: &Index,
+        catalog: &Catalog,
+    ) -> Result<Option<RangeInclusive<u64>>> {
+        let known = folder.unclaimed_files(catalog)?;
+        if !folder.is_shared() || !catalog.has_index()? {
+            return Ok(known);
+        }
+        // The index first: a writer may commit meanwhile.
+        if index.current()?.map(|generation| generation.revision()).transpose()? <= Some(catalog.revision()?) {
+            return Ok(known);
+        }
+        let later = folder.archive().files_after(catalog)?;
+        Ok(later.map(|later| *known.as_ref().unwrap_or(&later).start()..=*later.end()))
+    }
+
     pub fn repair(&mut self, repair: &Repair, control: &Control) -> Result<RepairReport> {
         let mut report = RepairReport { has_rebuilt_index: repair.index, ..RepairReport::default() };
         if repair.index {
@@ -49,9 +69,14 @@ impl Writer {
         failpoint("repair:pages-given-up")?;
         if let Some(files) = self.catalog.unclaimed_files()?.filter(|_| repair.unclaimed) {
             let archive = self.folder.archive();
-            let paths = archive.files()?.into_keys().filter(|file| files.contains(file)).map(|file| archive.path(file));
-            let imported =
-                crate::import::import(self, &ImportOrder { paths: paths.collect(), base_url: None }, control)?;
+            self.folder.create()?;
+            let scratch = tempfile::tempdir_in(self.folder.path())
+                .map_err(|error| crate::Error::file(self.folder.path(), error))?;
+            let later = archive.files()?.into_iter().filter(|(file, _)| files.contains(file));
+            let paths = later
+                .map(|(file, size)| archive.local_copy(file, size, scratch.path()))
+                .collect::<souluo_store::Result<_>>()?;
+            let imported = crate::import::import(self, &ImportOrder { paths, base_url: None }, control)?;
             report.recovered = Some(imported.pages);
             self.folder.note_revision(self.committed);
             self.catalog.set_unclaimed_files(None)?;

@@ -3,6 +3,8 @@
 
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
 
 use souluo_model::Timestamp;
 
@@ -15,12 +17,15 @@ pub const SEALED_FILE_BYTES: u64 = 32 << 20;
 const MARK: &str = "souluo.id";
 /// The low bits of a file's number tell writers apart, and the rest is the time.
 const WRITER_BITS: u32 = 20;
+const LONGEST_BATCH_MILLISECONDS: u64 = 600_000;
 
 #[derive(Default)]
 pub struct Batch {
     writer: u64,
     file: u64,
     bytes: Vec<u8>,
+    /// Of the files that the catalog has not been told of.
+    pub sealed_bytes: u64,
 }
 
 impl Batch {
@@ -55,6 +60,7 @@ impl Batch {
         }
         // The bytes stay until they are stored: the catalog points at them, and must not commit without them.
         archive.put(&file_name(self.file), &self.bytes)?;
+        self.sealed_bytes += self.bytes();
         Ok(Some((self.file, std::mem::take(&mut self.bytes).len() as u64)))
     }
 }
@@ -80,6 +86,25 @@ impl Archive {
             }
             _ => refuse("belongs to another catalog: name an empty place, or the catalog that goes with it"),
         }
+    }
+
+    /// The files that may have come after the last that `catalog` knows.
+    pub fn files_after(&self, catalog: &Catalog) -> Result<Option<RangeInclusive<u64>>> {
+        // A batch may have been begun well before another writer's, and committed after it.
+        let first = catalog
+            .archive_tail()?
+            .map_or(0, |(file, _)| file.saturating_sub(LONGEST_BATCH_MILLISECONDS << WRITER_BITS));
+        Ok(self.files()?.into_keys().last().map(|newest| first..=newest))
+    }
+
+    /// A path at which the file can be read. One in a bucket is copied to `scratch`.
+    pub fn local_copy(&self, file: u64, size: u64, scratch: &Path) -> Result<PathBuf> {
+        if self.bucket.is_none() {
+            return Ok(self.path(file));
+        }
+        let path = scratch.join(file_name(file));
+        fs::write(&path, self.read_bytes(file, 0, size)?).map_err(Error::io("write", &path))?;
+        Ok(path)
     }
 
     fn mark(&self) -> Result<Option<Vec<u8>>> {

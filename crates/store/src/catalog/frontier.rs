@@ -48,6 +48,11 @@ impl Catalog {
         self.write(upsert, params![site, known, read, text_bytes, revisits, changes, judged, copied])
     }
 
+    /// Those with pages that copy another site.
+    pub fn copying_sites(&self) -> Result<Vec<SiteId>> {
+        self.database.all("SELECT id FROM sites WHERE copied > 0", &[], |row| row.unsigned().map(SiteId))
+    }
+
     /// How far the crawler has explored a form, as it wrote that.
     pub fn form(&self, id: u64) -> Result<Option<String>> {
         self.database.one("SELECT state FROM forms WHERE id = $1", params![id], |row| row.next())

@@ -43,13 +43,17 @@ impl Catalog {
         })
     }
 
-    /// The size of a sealed archive when it was last surveyed. Listing one is slow.
-    pub fn surveyed_bytes(&self) -> Result<u64> {
+    /// The size of a sealed archive, which is slow to list.
+    pub fn sealed_bytes(&self) -> Result<u64> {
         self.number("archive_bytes").map(Option::unwrap_or_default)
     }
 
-    pub fn set_surveyed_bytes(&self, bytes: u64) -> Result<()> {
+    pub fn set_sealed_bytes(&self, bytes: u64) -> Result<()> {
         self.set_number("archive_bytes", bytes)
+    }
+
+    pub(crate) fn add_sealed_bytes(&self, bytes: u64) -> Result<()> {
+        self.add_to_number("archive_bytes", bytes)
     }
 
     /// Pages that still bear the words with which a removed page linked to them.

@@ -44,16 +44,18 @@ impl Catalog {
     }
 
     pub fn set_mirroring(&self, site: SiteId, mirroring: Option<&Mirroring>) -> Result<()> {
-        self.give_notice();
         self.write("DELETE FROM mirrors WHERE site = $1", params![site])?;
         let Some(Mirroring { origin, source, agreements, differences }) = mirroring else { return Ok(()) };
         let row = params![site, origin.as_str(), SiteId::of(source), source.as_str(), *agreements, *differences];
-        self.write("INSERT INTO mirrors VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING", row)
+        self.write("INSERT INTO mirrors VALUES ($1, $2, $3, $4, $5, $6)", row)
     }
 
     /// Makes the site's pages that were left out for `reason` due now.
     pub fn make_due(&self, site: SiteId, reason: Reason) -> Result<()> {
         self.call_worker(site, souluo_model::Timestamp(0));
-        self.write("UPDATE pages SET next_visit = 0 WHERE site = $1 AND reason = $2", params![site, reason.code()])
+        self.write(
+            "UPDATE pages SET next_visit = 0 WHERE status <> 1 AND status = $1 AND reason = $2 AND site = $3",
+            params![reason.status().code(), reason.code(), site],
+        )
     }
 }

@@ -93,6 +93,11 @@ impl Postgres {
     pub fn pin(&self, patience: Duration) -> Result<()> {
         let settings = ["idle_session_timeout", "idle_in_transaction_session_timeout", "tcp_user_timeout"];
         self.batch(&settings.map(|name| format!("SET {name} = {};", patience.as_millis())).concat())?;
+        // A writer waits for its turn and scans whole tables, whatever limits the role has.
+        self.batch(
+            "SELECT set_config(name, '0', false) FROM pg_settings
+             WHERE name IN ('statement_timeout', 'lock_timeout', 'transaction_timeout')",
+        )?;
         self.is_pinned.set(true);
         let (client, beats) = (Arc::downgrade(&self.client.borrow()), Arc::clone(&self.beats));
         RUNTIME.spawn(async move {

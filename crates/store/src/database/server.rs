@@ -1,15 +1,15 @@
 //! Where PostgreSQL is, how to connect, and which of its errors pass by themselves.
 
 use std::fmt;
+use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
-use tokio_postgres::config::SslMode;
+use tokio_postgres::config::{Host, SslMode, TargetSessionAttrs};
 use tokio_postgres::{Client, Config, NoTls};
 use tokio_postgres_rustls::MakeRustlsConnect;
-use url::{Host, Url};
 
 use crate::error::chain;
 use crate::runtime::{RUNTIME, wait};
@@ -40,35 +40,51 @@ impl Server {
     /// TLS always checks the certificate. It is on unless the server is on this machine or `sslmode` says otherwise.
     pub fn parse(text: &str) -> Result<Self> {
         let refuse = |why: &dyn fmt::Display| Error::Setting { name: "catalog", why: why.to_string() };
-        let url = Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "postgres" | "postgresql"));
-        let mut url = url.ok_or_else(|| refuse(&"write it as postgres://user:password@host:5432/database"))?;
-        let option = |name| url.query_pairs().find(|(key, _)| key == name).map(|(_, value)| value.into_owned());
-        let is_local = match url.host() {
-            Some(Host::Ipv6(address)) => address.is_loopback(),
-            Some(host) => {
-                let host = host.to_string();
-                host == "localhost" || host.parse().is_ok_and(|address: std::net::Ipv4Addr| address.is_loopback())
-            }
-            None => option("host").is_some_and(|host| host.starts_with('/')),
+        let (address, query) = text.trim().split_once('?').unwrap_or((text.trim(), ""));
+        // With a `?` in the password, the cut has gone through it.
+        let is_cut_badly = query.split('=').next().is_some_and(|start| start.contains('@'));
+        if is_cut_badly || !["postgres://", "postgresql://"].iter().any(|scheme| address.starts_with(scheme)) {
+            return Err(refuse(
+                &"write it as postgres://user:password@host:5432/database, with a `?` in the password as %3F",
+            ));
+        }
+        // The library knows neither `sslrootcert` nor all modes.
+        let option =
+            |name| url::form_urlencoded::parse(query.as_bytes()).find(|(key, _)| key == name).map(|(_, value)| value);
+        let rest: Vec<_> = query
+            .split('&')
+            .filter(|pair| !pair.starts_with("sslmode=") && !pair.starts_with("sslrootcert="))
+            .collect();
+        let mut config: Config =
+            format!("{address}?{}", rest.join("&")).parse().map_err(|error| refuse(&chain(&error)))?;
+        let is_local = |host: &Host| match host {
+            Host::Tcp(name) => name == "localhost" || name.parse().is_ok_and(|address: IpAddr| address.is_loopback()),
+            Host::Unix(_) => true,
         };
+        let is_local =
+            config.get_hosts().iter().all(is_local) && config.get_hostaddrs().iter().all(IpAddr::is_loopback);
+        let authorities = option("sslrootcert");
         let mode = match option("sslmode").as_deref() {
-            None if is_local => SslMode::Disable,
+            None if is_local && authorities.is_none() => SslMode::Disable,
             Some("disable") => SslMode::Disable,
             Some("allow" | "prefer") => SslMode::Prefer,
             None | Some("require" | "verify-ca" | "verify-full") => SslMode::Require,
             Some(other) => return Err(refuse(&format!("`{other}` is no sslmode"))),
         };
-        let authorities = option("sslrootcert").filter(|file| file != "system");
-        let tls =
-            (mode != SslMode::Disable).then(|| tls(authorities.as_deref())).transpose().map_err(|why| refuse(&why))?;
-        let is_ours = |pair: &&str| pair.starts_with("sslmode=") || pair.starts_with("sslrootcert=");
-        let rest =
-            url.query().unwrap_or_default().split('&').filter(|pair| !is_ours(pair)).collect::<Vec<_>>().join("&");
-        url.set_query(Some(&*rest).filter(|rest| !rest.is_empty()));
-        let mut config: Config = url.as_str().parse().map_err(|error| refuse(&chain(&error)))?;
+        let tls = (mode != SslMode::Disable).then(|| tls(authorities.as_deref().filter(|&file| file != "system")));
+        let tls = tls.transpose().map_err(|why| refuse(&why))?;
+        if let (None, Ok(password)) = (config.get_password(), std::env::var("PGPASSWORD")) {
+            config.password(password);
+        }
+        if config.get_hosts().len() > 1 {
+            config.target_session_attrs(TargetSessionAttrs::ReadWrite);
+        }
         config.ssl_mode(mode).application_name("souluo").connect_timeout(CONNECT_TIMEOUT).tcp_user_timeout(SILENCE);
         config.keepalives_idle(SILENCE / 3).keepalives_interval(SILENCE / 3);
-        let place = format!("postgres://{}", &url[url::Position::BeforeHost..url::Position::AfterPath]);
+        let place = format!(
+            "postgres://{}",
+            address.rsplit(['@']).next().unwrap_or_default().rsplit("://").next().unwrap_or_default()
+        );
         Ok(Self { config, tls, place })
     }
 
@@ -128,6 +144,9 @@ fn tls(authorities: Option<&str>) -> std::result::Result<MakeRustlsConnect, Stri
         }
         None => roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs),
     };
+    if roots.is_empty() {
+        return Err(format!("{} holds no certificate", authorities.unwrap_or("this system's store of authorities")));
+    }
     #[expect(deprecated, reason = "ring builds in seconds")]
     let builder = rustls::ClientConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()));
     let builder = builder.with_safe_default_protocol_versions().map_err(|error| error.to_string())?;
@@ -146,11 +165,21 @@ mod tests {
             (remote.config.get_ssl_mode(), format!("{remote:?}").as_str()),
             (SslMode::Require, "postgres://db.example:5433/search")
         );
+        let several = parse("postgres://me:se/cret@localhost:1,db.example:2/a");
+        assert_eq!(
+            (several.config.get_ssl_mode(), several.place()),
+            (SslMode::Require, "postgres://localhost:1,db.example:2/a")
+        );
         for url in ["postgres://me@127.0.0.1/a", "postgresql://localhost/a", "postgres://db.example/a?sslmode=disable"]
         {
             assert_eq!(parse(url).config.get_ssl_mode(), SslMode::Disable, "{url}");
         }
-        for url in ["mysql://me:secret@db/a", "postgres://me:secret@db/a?sslmode=x", "postgres://me:secret@db/a?x=1"] {
+        for url in [
+            "mysql://me:secret@db/a",
+            "postgres://me:secret@db/a?sslmode=x",
+            "postgres://me:secret@db/a?x=1",
+            "postgres://me:secret?secret@db/a",
+        ] {
             assert!(!Server::parse(url).unwrap_err().to_string().contains("secret"));
         }
     }

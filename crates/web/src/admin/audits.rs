@@ -179,7 +179,8 @@ impl Audits {
             let outcome =
                 app.library.admin().and_then(|admin| admin.audit(&ours.order)).map_err(|error| error.to_string());
             // If this fails, the list shows the audit as running, and its report is there all the same.
-            let _ = app.library.change_record(&ours.id, Some(&ours.stored(Some(&outcome))));
+            let _ = (is_new || outcome.is_ok())
+                .then(|| app.library.change_record(&ours.id, Some(&ours.stored(Some(&outcome)))));
             ours.outcome.get_or_init(|| outcome);
         };
         std::thread::Builder::new().name("audit".to_owned()).spawn(audit).map_err(|error| Failure::internal(&error))?;

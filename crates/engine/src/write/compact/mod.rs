@@ -16,7 +16,7 @@ use souluo_store::{Archive, Catalog, Location};
 
 use super::Writer;
 use crate::failpoint::failpoint;
-use crate::read::stored_bytes;
+use crate::read::bytes_in;
 use crate::{Control, Error, Problems, Progress, Result};
 
 /// A survey reads every page's row. It is due when this share of the archive, and this much, has fallen out of use.
@@ -29,6 +29,8 @@ const SMALL_FILE_BYTES: u64 = 8 << 20;
 const MOST_SMALL_FILES: usize = 30;
 /// A round takes no further file once it has this much to copy. That bounds its memory, and the extra disk.
 const ROUND_BYTES: u64 = 500_000_000;
+/// A bucket has room, and each survey of it is slow.
+const SEALED_ROUND_BYTES: u64 = 100 * ROUND_BYTES;
 const COMMIT_EVERY: Duration = Duration::from_secs(1);
 
 pub const OLD_CATALOG: &str = "the catalog is older than the archive, so nothing is compacted: \
@@ -59,11 +61,8 @@ pub struct Compactor {
 
 impl Compactor {
     pub(super) fn open(catalog: &Catalog, archive: &Archive) -> Result<Self> {
-        let sizes: Vec<_> = if archive.is_sealed() {
-            vec![catalog.surveyed_bytes()?]
-        } else {
-            archive.files()?.into_values().collect()
-        };
+        let sizes: Vec<_> =
+            if archive.is_sealed() { vec![catalog.sealed_bytes()?] } else { archive.files()?.into_values().collect() };
         let due_at = if are_scattered(sizes.iter()) { 0 } else { survey_bytes(sizes.iter().sum()) };
         let discarded = catalog.discarded_bytes()?;
         Ok(Self { discarded, saved: discarded, due_at, ..Self::default() })
@@ -73,7 +72,7 @@ impl Compactor {
     pub(super) fn follow(&mut self, catalog: &Catalog) -> Result<()> {
         self.saved = catalog.discarded_bytes()?;
         self.discarded = self.saved;
-        self.due_at = self.due_at.max(survey_bytes(catalog.surveyed_bytes()?));
+        self.due_at = self.due_at.max(survey_bytes(catalog.sealed_bytes()?));
         Ok(())
     }
 
@@ -127,7 +126,7 @@ impl Writer {
 
     /// Leaves nothing of old versions and removed pages: in the archive, the index or the databases.
     pub fn compact(&mut self, control: &Control) -> Result<CompactReport> {
-        let mut report = CompactReport { bytes_before: stored_bytes(&self.folder)?, ..CompactReport::default() };
+        let mut report = CompactReport { bytes_before: self.stored_bytes()?, ..CompactReport::default() };
         self.mend_index(control)?;
         self.drop_words_of_removed(control)?;
         // Anchors, findings and new words quote pages.
@@ -147,7 +146,12 @@ impl Writer {
             let problem = "a long reader, such as an export, holds a database's log: compact again when it has ended";
             report.problems.add(problem.to_owned());
         }
-        Ok(CompactReport { bytes_after: stored_bytes(&self.folder)?, ..report })
+        Ok(CompactReport { bytes_after: self.stored_bytes()?, ..report })
+    }
+
+    /// Of the data folder, and of the archive if that is outside it.
+    fn stored_bytes(&self) -> Result<u64> {
+        Ok(bytes_in(self.folder.path()) + self.catalog.sealed_bytes()?)
     }
 
     /// An attachment without a title of its own bears the words of the link to it.
@@ -241,7 +245,7 @@ impl Writer {
             let is_wanted = (are_scattered && size < SMALL_FILE_BYTES)
                 || self.compactor.condemned.contains(&file)
                 || if is_thorough { waste() > 0 } else { waste() * WASTE_SHARE >= size };
-            if is_wanted && bytes < ROUND_BYTES {
+            if is_wanted && bytes < if archive.is_sealed() { SEALED_ROUND_BYTES } else { ROUND_BYTES } {
                 self.archive.seal(file);
                 chosen.insert(file);
                 bytes += in_use[&file];
@@ -250,7 +254,7 @@ impl Writer {
         if chosen.is_empty() {
             (self.compactor.discarded, self.compactor.due_at) = (0, survey_bytes(files.values().sum()));
             self.compactor.moves = Vec::new();
-            archive.is_sealed().then(|| self.catalog.set_surveyed_bytes(files.values().sum())).transpose()?;
+            archive.is_sealed().then(|| self.catalog.set_sealed_bytes(files.values().sum())).transpose()?;
             return Ok(false);
         }
         // Whatever ends this process now, the next writer finds compaction due.

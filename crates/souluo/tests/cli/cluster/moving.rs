@@ -53,3 +53,21 @@ fn an_archive_in_a_folder_of_its_own_works_and_is_not_forgotten() {
     souluo.write("data/souluo.toml", "");
     souluo.fails(&["compact"], 1, &["does not hold this catalog's pages"]);
 }
+
+#[test]
+#[ignore = "needs servers"]
+fn a_catalog_that_has_gone_back_in_time_costs_no_later_page() {
+    let souluo = Souluo::in_cluster();
+    let row = |word| serde_json::json!({"url": format!("http://a.example/{word}"), "title": word, "text": word});
+    souluo.import([row("earlier")]);
+    let earlier = souluo.cluster().sql("SELECT encode(value, 'hex') FROM facts WHERE name = 'revision'");
+    souluo.import([row("later")]);
+    souluo.cluster().sql(&format!(
+        "DELETE FROM pages WHERE url LIKE '%later'; UPDATE facts SET value = decode('{earlier}', 'hex') WHERE name = 'revision'"
+    ));
+    souluo.fails(&["compact"], 1, &["older than the archive"]);
+    assert!(souluo.urls("later").is_empty());
+    souluo.run(&["check", "--repair"]);
+    souluo.run(&["compact"]);
+    assert_eq!((souluo.urls("later").len(), souluo.urls("earlier").len()), (1, 1));
+}

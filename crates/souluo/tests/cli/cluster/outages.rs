@@ -79,3 +79,20 @@ fn search_stays_up_without_the_catalog_and_keeps_its_log() {
     wait_for("the snapshot", || snapshot() == 200);
     wait_for("the log", || souluo.cluster().sql("SELECT query FROM log") == *word);
 }
+
+#[test]
+#[ignore = "needs servers"]
+fn an_import_from_a_pipe_fails_rather_than_reading_it_again() {
+    use std::io::Write;
+    let mut souluo = Souluo::in_cluster();
+    let relay = reroute(&mut souluo, "SOULUO_CATALOG");
+    let mut import = souluo.command(&["import", "/dev/stdin"]).stdin(std::process::Stdio::piped()).spawn().unwrap();
+    // More than a pipe holds, so the import has begun when this returns.
+    let row =
+        format!("{}\n", serde_json::json!({"url": "http://a.example/", "title": "题", "text": "文".repeat(100_000)}));
+    import.stdin.as_mut().unwrap().write_all(row.as_bytes()).unwrap();
+    relay.cut();
+    relay.mend();
+    let outcome = import.wait_with_output().unwrap();
+    assert!(!outcome.status.success() && String::from_utf8_lossy(&outcome.stderr).contains("import it again"));
+}

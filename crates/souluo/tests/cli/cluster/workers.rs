@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use souluo_testkit::{Site, wait_for};
+use souluo_testkit::{Reply, Site, page, wait_for};
 
 use super::Web;
 use crate::support::Souluo;
@@ -110,4 +110,45 @@ fn orders_reach_running_workers() {
     assert!(
         operator.run(&["audit", &web.sites[1].url("/"), "--format", "json"]).output.contains("missing-description")
     );
+}
+
+#[test]
+#[ignore = "needs servers"]
+fn a_crawl_waits_for_its_retries_and_outlasts_the_removal_of_a_page_under_way() {
+    let (web, souluo) = (Web::new(1, 13), Souluo::in_cluster());
+    let (site, (release, released)) = (&web.sites[0], std::sync::mpsc::channel::<()>());
+    let (flaky, released) = (site.clone(), std::sync::Mutex::new(released));
+    site.serve("/start", page("入口", "入口", &["/slow", "/flaky"]));
+    site.handle("/slow", move |_| (released.lock().unwrap().recv(), page("慢", "慢", &[])).1);
+    site.handle("/flaky", move |_| {
+        if flaky.count("/flaky") == 1 { Reply::status(500) } else { page("门", "门", &["/"]).into() }
+    });
+    let worker = souluo.spawn(&["crawl", &site.url("/start"), "--delay", "0.2"]);
+    wait_for("the slow page", || site.count("/slow") == 1);
+    souluo.colleague().run(&["remove", &site.url("/slow")]);
+    wait_for("more pages", || site.count("/") == 1);
+    drop(release);
+    assert_eq!(worker.wait().code, Some(0));
+    web.assert_found_by(&souluo);
+    assert_eq!(souluo.state(&site.url("/slow")), "excluded removed");
+
+    let again = site.clone();
+    site.handle("/last", move |_| {
+        if again.count("/last") == 1 { Reply::status(500) } else { page("末", "末页", &[]).into() }
+    });
+    souluo.run(&["crawl", &site.url("/last")]);
+    assert_eq!(souluo.state(&site.url("/last")), "indexed");
+}
+
+#[test]
+#[ignore = "needs servers"]
+fn workers_find_mirrors_of_each_others_sites_without_a_deadlock() {
+    let sites: Vec<_> = (0..8).map(|number| crate::support::tree_site(90, number / 2).0).collect();
+    let (web, souluo) = (Web { sites, words: Vec::new() }, Souluo::in_cluster());
+    let machines = [(); 3].map(|()| souluo.colleague());
+    for worker in machines.iter().map(|souluo| web.crawl(souluo, SLOWLY)).collect::<Vec<_>>() {
+        let outcome = worker.wait();
+        assert!(outcome.code == Some(0) && !outcome.log.contains("warning"), "{}", outcome.log);
+    }
+    assert_eq!(count(&souluo, "SELECT COUNT(*) FROM mirrors WHERE agreements >= 8"), 4);
 }

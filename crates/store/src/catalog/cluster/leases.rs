@@ -56,9 +56,6 @@ pub struct Colleague {
     pub is_hungry: bool,
 }
 
-/// Counting further would not change anybody's share.
-const MOST_COUNTED: u32 = 100_000;
-
 impl Catalog {
     /// Renews this worker's leases, and trades some. The batch before must be committed.
     pub fn hold_round(&self, round: &Round) -> Result<Situation> {
@@ -82,8 +79,11 @@ impl Catalog {
         })?;
         let free = "SELECT site FROM leases WHERE due <= clock() AND resume <= clock() AND worker IS NULL ORDER BY due LIMIT $1";
         let count = format!("SELECT COUNT(*) FROM ({free}) AS free");
-        let unleased = self.database.one(&count, params![MOST_COUNTED], |row| row.unsigned())?.unwrap_or(0);
-        let taken = round.wanted.min(unleased.div_ceil(situation.colleagues.len() as u64 + 1));
+        let workers = situation.colleagues.len() as u64 + 1;
+        // Counting further would not change this worker's share.
+        let unleased =
+            self.database.one(&count, params![round.wanted * workers + 1], |row| row.unsigned())?.unwrap_or(0);
+        let taken = round.wanted.min(unleased.div_ceil(workers));
         self.write(&format!("UPDATE leases SET worker = $2 WHERE site IN ({free})"), params![taken, me])?;
         situation.has_unleased = unleased > taken;
         let call = "UPDATE leases SET due = NULL WHERE worker = $1 AND due <= clock() AND resume <= clock() RETURNING site, server";

@@ -108,7 +108,19 @@ impl Catalog {
         Ok(News { turns: self.number("turns")?.unwrap_or(0), notices: self.number("notices")?.unwrap_or(0) })
     }
 
-    pub(super) fn give_notice(&self) {
+    /// Holds `key` until the commit, unless another worker does.
+    pub fn try_lock_key(&self, key: u64) -> Result<bool> {
+        if self.turn() != Some(Turn::Shared) {
+            return Ok(true);
+        }
+        self.begin()?;
+        self.database
+            .one("SELECT pg_try_advisory_xact_lock($1)", params![key], |row| row.next())
+            .map(Option::unwrap_or_default)
+    }
+
+    /// Has all workers read seeds and mirrors again after the commit.
+    pub fn give_notice(&self) {
         self.membership.has_notices.set(self.is_shared());
     }
 
