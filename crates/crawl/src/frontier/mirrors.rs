@@ -64,22 +64,35 @@ impl Frontier {
             .chain(site.mirrors.iter().map(|origin| (SiteId::of(origin), origin.clone())));
         for (mirror, other_origin) in pairs.collect::<Vec<_>>() {
             let Some(other_url) = same_path_at(&other_origin, url) else { continue };
-            let Some(other) = catalog
-                .page(other_url.id())?
-                .and_then(|page| page.plan)
-                .filter(|plan| plan.history.confirmed.is_some())
-            else {
-                continue;
-            };
-            let agrees = other.history.gist == plan.history.gist;
-            // The other page may only be behind. If it still differs when it is fetched again, that counts.
-            if !agrees && other.history.confirmed.is_some_and(|confirmed| now.since(confirmed) > DAY / 24) {
-                self.discover(catalog, Lead::new(&other_url, Role::Page, Source::Submission, other.depth), now)?;
-            } else {
-                self.count_comparison(catalog, mirror, agrees)?;
+            let is_compared = self.compare_with(catalog, mirror, &other_url, plan.history.gist, now)?;
+            // Another worker may be fetching it at this very moment, and then neither sees the other's page.
+            if !is_compared && mirror == url.site() && !self.sites.is_ours(other_url.site()) {
+                let note = Note::Compare { mirror: mirror.0, url: other_url.clone(), gist: plan.history.gist };
+                send(catalog, other_url.site(), &note)?;
             }
         }
         Ok(())
+    }
+
+    /// Compares the page at `url` with one that has this gist. Returns false if it has not been fetched.
+    pub(super) fn compare_with(
+        &mut self,
+        catalog: &Catalog,
+        mirror: SiteId,
+        url: &PageUrl,
+        gist: u64,
+        now: Timestamp,
+    ) -> Result<bool> {
+        let Some(other) = catalog.page(url.id())?.and_then(|page| page.plan) else { return Ok(false) };
+        let Some(confirmed) = other.history.confirmed else { return Ok(false) };
+        let agrees = other.history.gist == gist;
+        // The other page may only be behind. If it still differs when it is fetched again, that counts.
+        if !agrees && now.since(confirmed) > DAY / 24 {
+            self.discover(catalog, Lead::new(url, Role::Page, Source::Submission, other.depth), now)?;
+        } else {
+            self.count_comparison(catalog, mirror, agrees)?;
+        }
+        Ok(true)
     }
 
     pub(super) fn compare_home(&mut self, catalog: &Catalog, origin: &str, outline: u64) -> Result<()> {

@@ -23,6 +23,12 @@ pub(super) enum Note {
         origin: String,
         outline: u64,
     },
+    /// The site that may mirror it has a page with this gist, at the same path as `url`.
+    Compare {
+        mirror: u64,
+        url: PageUrl,
+        gist: u64,
+    },
     /// A page was compared with that of the site which it may mirror.
     Compared {
         agrees: bool,
@@ -152,6 +158,9 @@ impl Frontier {
                 Note::Demoted(page) => self.demote(catalog, site, PageId(page))?,
                 Note::Urged => is_urged = true,
                 Note::Home { origin, outline } => self.compare_home(catalog, &origin, outline)?,
+                Note::Compare { mirror, url, gist } => {
+                    self.compare_with(catalog, SiteId(mirror), &url, gist, now)?;
+                }
                 Note::Compared { agrees } => self.count_comparison(catalog, site, agrees)?,
             }
         }
