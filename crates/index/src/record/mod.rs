@@ -17,6 +17,7 @@ mod write;
 
 use std::ops::Range;
 
+pub(crate) use read::shortened;
 pub use read::{Hit, Record};
 use souluo_text::{Analysis, Symbol, Token};
 pub(crate) use write::{Facts, build};

@@ -1,12 +1,13 @@
 //! Reads a forward record in place.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use souluo_model::{Field, Format, PageId, Published, SiteId, Timestamp};
 use souluo_text::Gap;
 
 use super::scan::{find_codes, find_stem};
-use super::{CHECKPOINT_UNITS, DIRECT, NO_DAY, UnitKey, stem_code};
+use super::{CHECKPOINT_UNITS, DIRECT, HEADER_BYTES, NO_DAY, UnitKey, stem_code};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Record<'a> {
@@ -180,4 +181,31 @@ impl<'a> Record<'a> {
         let spans = souluo_text::units(text).skip(units.start % CHECKPOINT_UNITS).take(units.len());
         (text, spans.map(|unit| unit.start..unit.end))
     }
+}
+
+/// The same record with only as much of its text as keeps within both limits.
+pub fn shortened(bytes: &[u8], most_units: usize, most_text_bytes: usize) -> Cow<'_, [u8]> {
+    let is_long = |record: &Record| record.units() > most_units || record.text.len() > most_text_bytes;
+    let Some(record) = Record::parse(bytes).filter(is_long) else { return bytes.into() };
+    let offset = |at: &[u8; 4]| u32::from_le_bytes(*at) as usize;
+    let reachable = record.checkpoints.partition_point(|at| offset(at) <= most_text_bytes);
+    let steps = reachable.saturating_sub(1).min(most_units / CHECKPOINT_UNITS);
+    let text = &record.text[..record.checkpoints.get(steps).map_or(0, offset).max(record.title_bytes)];
+    // Stems are in the order in which they first occur.
+    let units = steps * CHECKPOINT_UNITS;
+    let stems = &record.stems[..units.min(record.stems.len())];
+    let sizes = [stems.len(), units, record.url.len(), record.category.len(), text.len()];
+    let sizes = sizes.map(|size| (size as u32).to_le_bytes());
+    let parts = [
+        &bytes[..HEADER_BYTES - size_of_val(&sizes)],
+        sizes.as_flattened(),
+        stems.as_flattened(),
+        record.codes[..units].as_flattened(),
+        &record.marks[..units],
+        record.checkpoints[..steps].as_flattened(),
+        record.url,
+        record.category,
+        text,
+    ];
+    parts.concat().into()
 }

@@ -9,18 +9,23 @@ use serde_json::{Value, json};
 use super::layout::{field_of_list, field_of_shelf, number_of, push_token};
 use crate::counter::Terms;
 use crate::entry::PRIVATE_TAG;
+use crate::record::shortened;
 use crate::terms::{Grade, List, Name, Shelf, TermKey};
 use crate::{Entry, Key, Result};
 
 const COMPRESSION_LEVEL: i32 = 1;
 /// Lucene refuses a term of more than 32,766 bytes, and with it the whole document.
 const LONGEST_TEXT: usize = 8000;
-/// Of a longer text only so much is found by phrases, which keeps its document within OpenSearch's 100 MB a request.
-const MOST_PAIRS: usize = 3_000_000;
+/// Of a longer text only the start is kept. One document that a node with a small heap refuses would stop all writing.
+const MOST_UNITS: usize = 500_000;
+const MOST_TEXT_BYTES: usize = 4 << 20;
+/// The terms of the title and the URL follow those of the text, and are fewer than this.
+const LAST_TERMS: usize = 20_000;
 
 pub fn document(entry: &Entry) -> Result<Value> {
     let (record, terms) = (entry.record(), &entry.terms);
-    let packed = BASE64.encode(&zstd::bulk::compress(&entry.record, COMPRESSION_LEVEL)?);
+    let packed = BASE64
+        .encode(&zstd::bulk::compress(&shortened(&entry.record, MOST_UNITS, MOST_TEXT_BYTES), COMPRESSION_LEVEL)?);
     let mut document = if let Key::Anchors(_) = entry.key {
         json!({"kind": "anchors", "private": 0, field_of_list(List::AnchorTerms): counted(&terms.graded)})
     } else {
@@ -39,7 +44,7 @@ pub fn document(entry: &Entry) -> Result<Value> {
             "category": within_limit(record.category()),
             "format": record.format.code(),
             "heading": BASE64.encode(json!([record.url(), record.title(), record.is_internal]).to_string().as_bytes()),
-            field_of_list(List::Units): counted(before.iter().chain(after)),
+            field_of_list(List::Units): counted(both_ends(before).into_iter().flatten().chain(after)),
             field_of_list(List::TitleTerms): counted(title),
         })
     };
@@ -54,6 +59,14 @@ pub fn document(entry: &Entry) -> Result<Value> {
 
 fn within_limit(text: &str) -> &str {
     &text[..text.floor_char_boundary(LONGEST_TEXT)]
+}
+
+fn both_ends<T>(terms: &[T]) -> [&[T]; 2] {
+    if terms.len() > MOST_UNITS + LAST_TERMS {
+        [&terms[..MOST_UNITS], &terms[terms.len() - LAST_TERMS..]]
+    } else {
+        [terms, &[]]
+    }
 }
 
 /// As `token|count token`.
@@ -77,20 +90,24 @@ fn runs(pairs: &[(TermKey, u32)]) -> Vec<String> {
         }
         text
     };
-    // Those of the title and the URL come last, and are kept.
-    let (text, short) = pairs.split_at(pairs.len().saturating_sub(LONGEST_TEXT).max(pairs.len().min(MOST_PAIRS)));
-    let parts = [&text[..text.len().min(MOST_PAIRS)], short];
-    parts.into_iter().flat_map(|pairs| pairs.chunk_by(|a, b| a.1 + 1 == b.1)).map(run).collect()
+    both_ends(pairs).into_iter().flat_map(|pairs| pairs.chunk_by(|a, b| a.1 + 1 == b.1)).map(run).collect()
 }
 
 fn shelves(terms: &Terms) -> [Vec<String>; Shelf::ALL.len()] {
     let mut shelves: [Vec<String>; _] = Default::default();
-    let mut keys: Vec<_> = terms.graded.iter().map(|&(key, _)| key).filter(|key| key.is_spelt_out()).collect();
+    let mut keys: Vec<_> =
+        both_ends(&terms.graded).into_iter().flatten().map(|&(key, _)| key).filter(|key| key.is_spelt_out()).collect();
     keys.sort_unstable();
     keys.dedup();
     for (shelf, text) in keys.into_iter().filter_map(TermKey::spelling) {
         shelves[shelf as usize].push(text.collect());
     }
-    terms.shelved().for_each(|(_, shelf, text)| shelves[shelf as usize].push(within_limit(text).to_owned()));
+    let mut bytes = [0; Shelf::ALL.len()];
+    for (_, shelf, text) in terms.shelved() {
+        bytes[shelf as usize] += text.len();
+        if bytes[shelf as usize] <= MOST_TEXT_BYTES / 2 {
+            shelves[shelf as usize].push(within_limit(text).to_owned());
+        }
+    }
     shelves
 }

@@ -164,3 +164,20 @@ fn terms_are_found_by_spelling_characters_and_start() {
     assert_eq!(titles("图书", Some("lib.a.example")), ["图书目录"]);
     assert!(titles(&"图".repeat(1000), None).is_empty() && titles(&"图".repeat(330), None).is_empty());
 }
+
+#[test]
+fn a_huge_page_is_found_by_its_title_and_its_start() {
+    let body = format!("apple pie {}", "1 a ".repeat(300_000));
+    let (_place, snapshot) = filled([page(NAMES[0], "long story", &body)], Vec::new());
+    let units = |text: &str| text.split(' ').map(String::from).collect();
+    let conditions = [
+        Condition::InTitle(units("long story")),
+        Condition::InUrl(units("news 1")),
+        Condition::Has(Term::Phrase(units("apple pie"))),
+        Condition::Site("a.example".to_owned()),
+    ];
+    let record = snapshot.record(snapshot.sample(&Condition::All(conditions.into()), 1).unwrap()[0]).unwrap();
+    assert_eq!((record.title(), record.units() == 500_000), ("long story", snapshot.is_remote()));
+    let (text, mut last) = record.text_of(record.units() - 1..record.units());
+    assert!(["1", "a"].contains(&&text[last.next().unwrap()]));
+}
