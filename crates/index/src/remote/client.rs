@@ -15,8 +15,11 @@ use super::trouble::{Trouble, Verdict};
 use crate::{Error, RemoteSettings, Result};
 
 const CONNECT_WITHIN: Duration = Duration::from_secs(1);
-/// A node that did not answer is asked last for this long.
-const SHUNNED_FOR: Duration = Duration::from_secs(15);
+/// A node that did not answer is avoided for this long. The cluster takes less to drop one that hangs.
+const SHUNNED_FOR: Duration = Duration::from_secs(60);
+/// A query that takes longer may be waiting for a node that hangs.
+const FIRST_ANSWER: Duration = Duration::from_secs(3);
+const ROLL_CALL_ANSWER: Duration = Duration::from_secs(1);
 /// So soon after an outage, a query tries each node once and does not wait. Queries would else pile up.
 const OUTAGE_LINGERS: Duration = Duration::from_secs(2);
 pub const FIRST_PAUSE: Duration = Duration::from_millis(50);
@@ -51,13 +54,17 @@ pub struct Client {
     nodes: Vec<Node>,
     turn: AtomicUsize,
     outage: Mutex<Option<Instant>>,
+    /// When the last roll call ended, and the ids of those who answered, if some did not.
+    roll: Mutex<Option<(Instant, Vec<String>)>>,
 }
 
 /// One try at one node.
 pub struct Attempt<'a> {
     http: &'a reqwest::Client,
     address: &'a Address,
-    patience: Patience,
+    timeout: Duration,
+    /// For reads, if some nodes are to be avoided.
+    pub preference: Option<String>,
 }
 
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -95,6 +102,7 @@ impl Client {
             nodes: addresses.into_iter().map(|address| Node { address, failed: Mutex::default() }).collect(),
             turn: AtomicUsize::new(0),
             outage: Mutex::default(),
+            roll: Mutex::default(),
         })
     }
 
@@ -118,10 +126,14 @@ impl Client {
         loop {
             let mut nodes: Vec<_> = self.nodes.iter().collect();
             nodes.rotate_left(self.turn.fetch_add(1, Ordering::Relaxed) % self.nodes.len());
-            nodes.sort_by_cached_key(|node| is_recent(&node.failed, SHUNNED_FOR));
             // However many nodes hang, two of them use up the time.
-            for node in nodes.into_iter().take_while(|_| started.elapsed() < 2 * patience.answer) {
-                let outcome = work(&Attempt { http: &self.http, address: &node.address, patience });
+            while !nodes.is_empty() && started.elapsed() < 2 * patience.answer {
+                nodes.sort_by_cached_key(|node| is_recent(&node.failed, SHUNNED_FOR));
+                let (node, asked) = (nodes.remove(0), Instant::now());
+                let is_hasty = patience == Patience::QUERY && troubles.is_empty() && !nodes.is_empty();
+                let timeout = if is_hasty { FIRST_ANSWER } else { patience.answer };
+                let outcome =
+                    work(&Attempt { http: &self.http, address: &node.address, timeout, preference: self.preference() });
                 let verdict = outcome.as_ref().err().map(|trouble| trouble.verdict);
                 *lock(&node.failed) = matches!(verdict, Some(Verdict::Down | Verdict::Untrusted)).then(Instant::now);
                 match outcome {
@@ -134,6 +146,10 @@ impl Client {
                     }
                     Err(trouble) => drop(troubles.insert(&node.address.base, trouble)),
                 }
+                if asked.elapsed() >= FIRST_ANSWER && self.nodes.len() > 1 {
+                    self.call_roll();
+                    nodes.extend(is_hasty.then_some(node));
+                }
             }
             let told = || troubles.iter().map(|(node, each)| format!("{node}: {}", each.text)).collect::<Vec<_>>();
             if troubles.values().all(|trouble| trouble.verdict == Verdict::Untrusted) {
@@ -145,6 +161,33 @@ impl Client {
             }
             pause = wait(pause);
         }
+    }
+
+    /// Finds the nodes that hang. The others would go on asking them for their shards, and so seem to hang too.
+    fn call_roll(&self) {
+        let mut roll = lock(&self.roll);
+        if roll.as_ref().is_some_and(|(ended, _)| ended.elapsed() < FIRST_ANSWER) {
+            return;
+        }
+        let id_of = |node: &Node| {
+            let attempt =
+                Attempt { http: &self.http, address: &node.address, timeout: ROLL_CALL_ANSWER, preference: None };
+            let reply = attempt.call(Method::GET, "_nodes/_local/process", None);
+            *lock(&node.failed) =
+                reply.as_ref().is_err_and(|trouble| trouble.verdict == Verdict::Down).then(Instant::now);
+            reply.ok()?["nodes"].as_object()?.keys().next().cloned()
+        };
+        let ids: Vec<_> = std::thread::scope(|scope| {
+            let calls: Vec<_> = self.nodes.iter().map(|node| scope.spawn(move || id_of(node))).collect();
+            calls.into_iter().filter_map(|call| call.join().ok()?).collect()
+        });
+        *roll = Some((Instant::now(), if ids.len() < self.nodes.len() { ids } else { Vec::new() }));
+    }
+
+    fn preference(&self) -> Option<String> {
+        let roll = lock(&self.roll);
+        let (_, ids) = roll.as_ref().filter(|(ended, ids)| ended.elapsed() < SHUNNED_FOR && !ids.is_empty())?;
+        Some(format!("_prefer_nodes:{}", ids.join(",")))
     }
 }
 
@@ -182,7 +225,7 @@ impl Attempt<'_> {
         if let Some((kind, body)) = body {
             request = request.header(reqwest::header::CONTENT_TYPE, kind).body(body);
         }
-        let request = request.timeout(self.patience.answer);
+        let request = request.timeout(self.timeout);
         let exchange = async {
             let response = request.send().await?;
             Ok((response.status().as_u16(), response.bytes().await?))

@@ -109,7 +109,9 @@ impl Cluster {
     /// `None` only if the cluster manager, too, knows no such alias. One node may be behind.
     fn mark(&self, alias: &str, mark: &str, patience: Patience) -> Result<Option<Value>> {
         self.client.persist(patience, |attempt| {
-            match attempt.call(Method::GET, &format!("{alias}/_doc/{mark}"), None) {
+            let preference =
+                attempt.preference.as_ref().map(|nodes| format!("?preference={nodes}")).unwrap_or_default();
+            match attempt.call(Method::GET, &format!("{alias}/_doc/{mark}{preference}"), None) {
                 Err(trouble) if trouble.kind == NO_SUCH_INDEX => {
                     let exists = self.aliases(attempt)?.values().any(|index| index["aliases"].get(alias).is_some());
                     if exists { Err(trouble) } else { Ok(None) }

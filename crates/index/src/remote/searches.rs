@@ -38,7 +38,8 @@ impl Generation {
         for (searches, replies) in searches.chunks(SEARCHES_A_REQUEST).zip(replies.chunks_mut(SEARCHES_A_REQUEST)) {
             self.cluster.client.persist(patience, |attempt| {
                 let open: Vec<_> = searches.iter().zip(&mut *replies).filter(|(_, reply)| reply.is_none()).collect();
-                let lines: String = open.iter().map(|(search, _)| format!("{{}}\n{search}\n")).collect();
+                let head = attempt.preference.as_ref().map_or(json!({}), |nodes| json!({"preference": nodes}));
+                let lines: String = open.iter().map(|(search, _)| format!("{head}\n{search}\n")).collect();
                 let mut whole = attempt.post_lines(&format!("{}/_msearch", self.alias()), lines.into())?;
                 let given = whole["responses"].as_array_mut().filter(|given| given.len() == open.len());
                 let mut outcome = Ok(());

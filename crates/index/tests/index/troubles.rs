@@ -118,6 +118,22 @@ fn a_dead_node_is_passed_over_and_then_left_alone() {
 }
 
 #[test]
+fn the_shards_of_a_node_that_hangs_are_avoided() {
+    let (alive, hanging) = (Site::start(), Site::start());
+    let answer = || reply(200, json!({"_index": format!("web-v{FORMAT}-1")}));
+    let never = move || answer().trickled(Duration::from_secs(60));
+    hanging.serve("*", never());
+    alive.serve("/_nodes/_local/process", reply(200, json!({"nodes": {"n1": {}}})));
+    alive.handle(
+        "*",
+        move |request| if request.parameter("preference") == Some("_prefer_nodes:n1") { answer() } else { never() },
+    );
+    let index = index(&[&alive, &hanging]);
+    (0..5).for_each(|_| assert!(index.stamp().is_ok()));
+    assert_eq!(hanging.paths(), ["/_nodes/_local/process"]);
+}
+
+#[test]
 fn an_answer_from_only_some_shards_is_not_taken() {
     let answering = |successful: u64| {
         let site = mock(Site::start());
