@@ -21,6 +21,7 @@ mod formats;
 mod fuzzing;
 mod limits;
 mod manners;
+mod manual;
 mod mcp;
 mod mirrors;
 mod opensearch;
