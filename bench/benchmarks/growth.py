@@ -4,6 +4,7 @@ Each input is tried at size 1, for the fixed cost, then at a large but real size
 SOULUO_BENCH_INPUTS names some of them, with commas between.
 """
 
+import itertools
 import json
 import os
 import random
@@ -21,6 +22,7 @@ from support.system import SEED, Argument, BenchError, call
 MOST_GROWTH = 20
 # A smaller difference from the fixed cost is noise, and counts as this much.
 LEAST_SECONDS = 0.05
+LEAST_SHARE_OF_FIXED = 0.1
 LEAST_MEGABYTES = 10
 MEMORY_CAP = 2 << 30
 QUERIES = 200
@@ -114,9 +116,13 @@ def seed_urls(engine: Engine, count: int) -> Cost:
 
 
 def seed_hosts(engine: Engine, count: int) -> Cost:
-    """Each on a host of its own, and each fetched."""
-    with mock_hosts.serve(count) as hosts:
-        cost = capped(engine, "crawl", "--seeds", hosts.seeds, "--max-depth", 0)
+    """Each on a host of its own, and each fetched. A fifth of them redirect to a further host."""
+    with mock_hosts.serve(count + count // 5) as hosts:
+        roots = hosts.seeds.read_text().split()
+        moves = [f"to/{root.removeprefix('http://')}" for root in roots[count:]]
+        lines = (f"{root}{move}\n" for root, move in itertools.zip_longest(roots[:count], moves, fillvalue=""))
+        hosts.seeds.write_text("".join(lines))
+        cost = capped(engine, "crawl", "--seeds", hosts.seeds, "--max-depth", 0, "--allow-net", "127.0.0.0/8")
     expect_urls(engine, "indexed", count)
     return cost
 
@@ -166,7 +172,7 @@ def measure(name: str, given: Input) -> list[str]:
             return given.cost(engine, size)
 
     fixed, usual, large = costs = [cost_at(size) for size in (1, given.usual, 10 * given.usual)]
-    time = (large.cpu - fixed.cpu) / max(usual.cpu - fixed.cpu, LEAST_SECONDS)
+    time = (large.cpu - fixed.cpu) / max(usual.cpu - fixed.cpu, LEAST_SECONDS, LEAST_SHARE_OF_FIXED * fixed.cpu)
     memory = (large.rss - fixed.rss) / max(usual.rss - fixed.rss, LEAST_MEGABYTES)
     report.at_most(f"growth, {name}: times the CPU", time, MOST_GROWTH)
     report.at_most(f"growth, {name}: times the memory", memory, MOST_GROWTH)

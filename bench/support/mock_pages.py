@@ -15,7 +15,7 @@ _NAMESPACE = 'xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"'
 
 @dataclass(frozen=True)
 class Reply:
-    kind: str  # For the log: page, sitemap, index, robots or missing.
+    kind: str  # For the log: page, sitemap, index, robots, moved or missing.
     content_type: str
     body: str
 
@@ -54,6 +54,8 @@ def reply(root: str, path: str, listed: int) -> Reply:
     """`listed` is the number of URLs in this host's sitemaps."""
     if path == "/" or path.startswith(("/page/", "/articles/")):
         return Reply("page", "text/html; charset=utf-8", page(root, path))
+    if path.startswith("/to/"):
+        return Reply("moved", "text/plain", f"http://{path.removeprefix('/to/')}")
     if path == "/robots.txt":
         pointer = f"Sitemap: {root}/sitemaps/index.xml\n" if listed else ""
         return Reply("robots", "text/plain", f"User-agent: *\nDisallow:\n{pointer}")

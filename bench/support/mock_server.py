@@ -33,6 +33,8 @@ class Connection(asyncio.Protocol):
         reply = mock_pages.reply(self.root, path, self.listed)
         sys.stdout.write(f"{arrived:.4f} {reply.kind} {self.root}{path}\n")
         status = "404 Not Found" if reply.kind == "missing" else "200 OK"
+        if reply.kind == "moved":
+            status = f"301 Moved Permanently\r\nLocation: {reply.body}"
         body = reply.body.encode()
         head = f"HTTP/1.1 {status}\r\nContent-Type: {reply.content_type}\r\nContent-Length: {len(body)}\r\n\r\n"
         asyncio.get_running_loop().call_at(arrived + self.latency, self.send, head.encode() + body)

@@ -6,6 +6,7 @@
 mod dispatch;
 mod frontier;
 mod leases;
+mod moves;
 mod net;
 mod patterns;
 mod publishing;

@@ -10,6 +10,7 @@ use souluo_model::{Cause, PageId, PageUrl, Publication, Reason, SiteId};
 pub(crate) use souluo_model::{site_name, without_www};
 use souluo_store::{Catalog, Role, Source};
 
+use crate::moves::{Entrance, Moves};
 use crate::net::Access;
 use crate::patterns::Patterns;
 use crate::publishing::{names_folder, publication_of};
@@ -47,10 +48,6 @@ impl SeedRecord {
             Self::Named(options) | Self::Submitted(options) => Some(options),
             Self::RedirectFrom(_) => None,
         }
-    }
-
-    fn origin(&self) -> Option<String> {
-        if let Self::RedirectFrom(host) = self { Some(host.clone()) } else { None }
     }
 
     pub(crate) fn is_derived(&self) -> bool {
@@ -116,9 +113,7 @@ pub struct Rules {
     named_hosts: HashSet<String>,
     seeded_hosts: HashSet<String>,
     pub(crate) seeded_domains: HashSet<String>,
-    /// By [`options_key`]: the host whose seed redirects there, if the first seed there is of that kind. And all such hosts.
-    pub(crate) redirected_from: HashMap<String, Option<String>>,
-    pub(crate) redirecting_hosts: HashSet<String>,
+    pub(crate) moves: Moves,
     /// The exact hosts that the settings file has a table for.
     configured_hosts: HashSet<String>,
     pub(crate) removals: Removals,
@@ -149,12 +144,7 @@ impl Rules {
             named_hosts: HashSet::default(),
             seeded_hosts: seeds.iter().map(|(url, _)| without_www(url.host()).to_owned()).collect(),
             seeded_domains: seeds.iter().map(|(url, _)| registered_domain(url).to_owned()).collect(),
-            redirected_from: seeds
-                .iter()
-                .rev()
-                .map(|(url, record)| (options_key(url).to_owned(), record.origin()))
-                .collect(),
-            redirecting_hosts: seeds.iter().filter_map(|(_, record)| record.origin()).collect(),
+            moves: Moves::default(),
             configured_hosts: tables.values().map(|(url, _)| url.host().to_owned()).collect(),
             removals: Removals::default(),
             publication: publication_of(seeds, settings)?,
@@ -202,6 +192,12 @@ impl Rules {
             let is_operators = matches!(record, SeedRecord::Named(_))
                 || given.scope.is_some()
                 || matches!(record, SeedRecord::RedirectFrom(host) if named.contains(host.as_str()));
+            if !record.is_derived() {
+                let is_operators = is_operators || named.contains(options_key(url));
+                let scope = general.settings.scope.filter(|_| is_operators).unwrap_or(Scope::Site);
+                let entrance = Entrance { seeds: Vec::new(), rule: Arc::clone(&general), scope };
+                rules.moves.entrances.entry(options_key(url).to_owned()).or_insert(entrance).seeds.push(url.clone());
+            }
             match rule.settings.scope.filter(|_| is_operators).unwrap_or(Scope::Site) {
                 Scope::Site => {}
                 Scope::Domain => {
@@ -222,7 +218,29 @@ impl Rules {
                 rules.hosts.entry(host.clone()).or_insert(rule);
             }
         }
+        for (url, record) in seeds {
+            if let SeedRecord::RedirectFrom(origin) = record {
+                rules.moves.add(origin, url);
+            }
+        }
         Ok(rules)
+    }
+
+    /// Takes in the host that a seed on `origin` redirects to. False if the rules must be made anew for that: where a table
+    /// of the settings file may bear on it, or it is the first to widen the scope.
+    pub(crate) fn follow(&self, origin: &str, target: &PageUrl) -> bool {
+        let is_within = |entrance: &Entrance| match entrance.scope {
+            Scope::Site => true,
+            Scope::Domain => !self.domains.is_empty(),
+            Scope::Web => self.web.is_some(),
+        };
+        let domain = registered_domain(target);
+        let is_plain = self.moves.entrances.get(origin).is_some_and(is_within)
+            && !self.configured_hosts.iter().any(|host| host.ends_with(domain));
+        if is_plain {
+            self.moves.add(origin, target);
+        }
+        is_plain
     }
 
     pub(crate) fn without(self, removals: Removals) -> Self {
@@ -234,8 +252,12 @@ impl Rules {
         if url.is_file() {
             return self.folder_of(url).map(|(_, rule)| rule);
         }
-        let in_domain = || self.domains.get(Some(url).filter(|_| !self.domains.is_empty()).map(registered_domain)?);
-        self.hosts.get(without_www(url.host())).or_else(in_domain).or(self.web.as_ref())
+        let in_domain = || {
+            let domain = Some(url).filter(|_| !self.domains.is_empty()).map(registered_domain)?;
+            self.domains.get(domain).or_else(|| self.moves.rule_of_domain(domain))
+        };
+        let on_host = self.hosts.get(without_www(url.host())).or_else(|| self.moves.rule_of_host(url));
+        on_host.or_else(in_domain).or(self.web.as_ref())
     }
 
     pub fn rule(&self, url: &PageUrl) -> &Arc<Rule> {
@@ -257,7 +279,7 @@ impl Rules {
 
     /// Whether a seed of any kind is on this host.
     pub(crate) fn is_seeded(&self, url: &PageUrl) -> bool {
-        self.seeded_hosts.contains(without_www(url.host()))
+        self.seeded_hosts.contains(without_www(url.host())) || self.moves.rule_of_host(url).is_some()
     }
 
     /// Credentials go to a seed's own origin, and over HTTPS to a host that the operator named. Nowhere else.
@@ -376,6 +398,26 @@ mod tests {
             ("file:///etc/passwd", Some(Reason::OutOfScope)),
         ] {
             assert_eq!(refusal(&rules, text), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn following_a_redirect_gives_the_rules_that_making_them_anew_would() {
+        for scope in [Scope::Site, Scope::Domain, Scope::Web] {
+            let options =
+                SiteSettings { scope: Some(scope), exclude: Some(vec!["*.php".into()]), ..SiteSettings::default() };
+            let moved = (url("http://www.b.com/"), SeedRecord::RedirectFrom("a.com".into()));
+            let (seeds, mut settings) = ([seed("http://a.com/", options), moved], CrawlSettings::default());
+            settings.sites.insert("lib.c.com".into(), SiteSettings::default());
+            let [followed, anew] = [&seeds[..1], &seeds].map(|seeds| Rules::new(seeds, &settings).unwrap());
+            assert!(followed.follow("a.com", &seeds[1].0) && !followed.follow("a.com", &url("http://c.com/")));
+            for text in
+                ["https://b.com/x", "http://b.com/x.php", "http://m.b.com/", "http://m.b.com/x.php", "http://c.com/"]
+            {
+                let judge =
+                    |rules: &Rules| (refusal(rules, text), rules.is_seeded(&url(text)), rules.is_named(&url(text)));
+                assert_eq!(judge(&followed), judge(&anew), "{scope} {text}");
+            }
         }
     }
 

@@ -77,7 +77,15 @@ impl Frontier {
         if self.rules.removals.covers(target.as_str()) {
             return Ok(());
         }
-        self.add_record(catalog, target, SeedRecord::RedirectFrom(origin))
+        let (is_followed, record) = (self.rules.follow(&origin, target), SeedRecord::RedirectFrom(origin));
+        if !is_followed {
+            return self.add_record(catalog, target, record);
+        }
+        record.save(catalog, target)?;
+        let place = self.seeds.partition_point(|(seed, _)| seed.as_str() < target.as_str());
+        self.seeds.insert(place, (target.clone(), record));
+        self.known = super::known::Known::default();
+        Ok(())
     }
 
     /// For [`Self::let_return`].
@@ -96,12 +104,7 @@ impl Frontier {
 
     /// The host of the seed that `url`'s host is in scope through.
     fn origin_of(&self, url: &PageUrl) -> String {
-        self.rules
-            .redirected_from
-            .get(options_key(url))
-            .cloned()
-            .flatten()
-            .unwrap_or_else(|| options_key(url).to_owned())
+        self.rules.moves.origin_of(url).unwrap_or_else(|| options_key(url).to_owned())
     }
 
     fn add_record(&mut self, catalog: &Catalog, seed: &PageUrl, record: SeedRecord) -> Result<()> {
@@ -131,18 +134,13 @@ impl Frontier {
     /// Takes out of the scope the hosts that seeds no longer redirect to. `reached` is where a seed has just ended up.
     pub(super) fn drop_abandoned_hosts(&mut self, catalog: &Catalog, reached: &PageUrl) -> Result<()> {
         let origin = self.origin_of(reached);
-        if !self.rules.redirecting_hosts.contains(&origin) {
-            return Ok(());
-        }
-        let is_from_origin = |record: &SeedRecord| matches!(record, SeedRecord::RedirectFrom(host) if *host == origin);
-        let mut abandoned: Vec<_> =
-            self.seeds.iter().filter(|(_, record)| is_from_origin(record)).map(|(url, _)| url.clone()).collect();
+        let mut abandoned = self.rules.moves.targets_of(&origin);
         // The origin's own seeds come first, and usually settle it.
-        let own = self.seeds().filter(|seed| options_key(seed) == origin);
-        for seed in own.chain(self.seeds().filter(|seed| options_key(seed) != origin)) {
-            if abandoned.is_empty() {
-                return Ok(());
-            }
+        let own = self.rules.moves.entrances.get(&origin).into_iter().flat_map(|entrance| &entrance.seeds);
+        let mut seeds = own.chain(self.seeds().filter(|seed| options_key(seed) != origin));
+        while !abandoned.is_empty()
+            && let Some(seed) = seeds.next()
+        {
             let mut hops = redirects::chain(catalog, seed)?;
             // The catalog does not know yet that `reached` has stopped redirecting.
             let end = hops.iter().position(|hop| hop.url == *reached);
@@ -153,6 +151,7 @@ impl Frontier {
             }
             abandoned.retain(|url| hops.iter().all(|hop| options_key(&hop.url) != options_key(url)));
         }
+        drop(seeds);
         self.remove_seeds(catalog, &abandoned)
     }
 
