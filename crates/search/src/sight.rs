@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use souluo_index::{Condition, Order, Retrieval, Snapshot};
+use souluo_index::{Condition, Key, Order, Retrieval, Snapshot};
 use souluo_model::{Publication, without_www};
 
 use crate::Result;
@@ -100,6 +100,24 @@ impl Sight {
             hidden.push(files);
         }
         Ok(hidden)
+    }
+
+    /// Makes a withheld page one without copies, or `copies:` would confirm its URL and tell what it says.
+    pub(crate) fn veil(&self, condition: &mut Condition, snapshot: &Snapshot) -> Result<()> {
+        match condition {
+            Condition::All(parts) | Condition::Any(parts) => {
+                parts.iter_mut().try_for_each(|part| self.veil(part, snapshot))?
+            }
+            Condition::Not(part) => self.veil(part, snapshot)?,
+            Condition::CopyOf(page) => {
+                let record = snapshot.find(Key::Page(*page))?.map(|page| snapshot.record(page)).transpose()?;
+                if record.is_some_and(|record| self.withholds(record.is_internal, record.url())) {
+                    *condition = Condition::Any(Vec::new());
+                }
+            }
+            _ => {}
+        }
+        Ok(())
     }
 
     /// It needs no list of sites, so it also holds for a page that a shared index has gained a moment ago.

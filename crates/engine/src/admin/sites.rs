@@ -7,7 +7,7 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 use foldhash::{HashMap, HashSet};
 use schemars::JsonSchema;
 use serde::Serialize;
-use souluo_crawl::{Frontier, Seed, SeedRecord, site_name};
+use souluo_crawl::{Frontier, Seed, SeedRecord, SiteSettings, site_name};
 use souluo_model::{PageUrl, Reason, SiteId, coded_enum};
 use souluo_search::Clearance;
 use souluo_store::Group;
@@ -202,8 +202,14 @@ impl Admin<'_> {
             self.engine.settings.crawl.sites.iter().find(|(host, _)| name_of(host).is_ok_and(|host| host == *name));
         let site = self.describe(name, members, census)?;
         let host = PageUrl::parse(&site.url).map(|url| url.host().to_owned()).unwrap_or_default();
+        let options = members.seeds.iter().filter_map(|(_, record)| record.options());
+        // Local folders are one site here, and saving the first one's rules must not publish the others.
+        let shown = |first: &SiteSettings| SiteRules {
+            publish: first.publish.filter(|_| options.clone().all(|other| other.publish == first.publish)),
+            ..SiteRules::of(first)
+        };
         Ok(SiteDetail {
-            rules: members.seeds.iter().find_map(|(_, record)| record.options()).map(SiteRules::of),
+            rules: options.clone().next().map(shown),
             rules_in_file: table.map(|(_, table)| SiteRules::of(table)).filter(|rules| *rules != SiteRules::default()),
             push_token: self.engine.folder.activity()?.push_token(&host)?,
             site,

@@ -107,6 +107,7 @@ impl<'a> Plan<'a> {
                 conditions.extend(condition(&clause, &mut analyzer));
             }
         }
+        conditions.iter_mut().try_for_each(|condition| sight.veil(condition, snapshot))?;
         plan.asks_for_something =
             !plan.words.is_empty() || conditions.iter().any(|part| !matches!(part, Condition::Not(_)));
         conditions.extend(of_filter(&request.filter, knowledge.today, &mut analyzer));

@@ -120,6 +120,8 @@ fn a_request_at_a_limit_is_answered_and_one_past_it_is_told_the_limit() {
     }
     let with_cookie = |bytes| server.request("GET", "/", &[&format!("Cookie: a={}", "b".repeat(bytes))], "").status;
     assert_eq!([60 << 10, 200 << 10].map(with_cookie), [200, 431]);
+    let with_headers = |count: usize| server.request("GET", "/", &vec!["X-A: b"; count - 2], "").status;
+    assert_eq!([100, 101].map(with_headers), [200, 431]);
     let post = "POST /mcp HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n";
     assert_eq!(server.exchange(&format!("{post}Content-Length: 9000000000\r\n\r\n")).status, 413);
     let chunks = format!("100000\r\n{}\r\n", " ".repeat(1 << 20)).repeat(5);

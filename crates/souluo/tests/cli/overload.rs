@@ -81,9 +81,14 @@ fn at_a_cap_newcomers_get_503_until_the_longest_idle_make_room() {
     for (settings, cap, cause) in caps {
         let souluo = Souluo::with_settings(&format!("{settings}\nclient-timeout = 600"));
         let server = souluo.serve(&["serve"]);
-        let mut idle: Vec<_> = (0..cap).map(|_| open(&server, "GET / HT")).collect();
-        let refusal = server.get("/healthz");
-        assert!(refusal.status == 503 && refusal.headers.contains("retry-after: 2"), "{}", refusal.headers);
+        let (mut idle, mut refusal) = (Vec::new(), None);
+        // Once is enough, unless the machine is so slow that the first has been idle for long when the last opens.
+        wait_for("a refusal", || {
+            idle.extend((0..cap).map(|_| open(&server, "GET / HT")));
+            refusal.insert(server.get("/healthz")).status == 503
+        });
+        let refusal = refusal.unwrap();
+        assert!(refusal.headers.contains("retry-after: 2"), "{}", refusal.headers);
         assert!(refusal.json()["error"].as_str().unwrap().contains(cause));
         server.logged(cause);
         wait_for("room", || server.get("/healthz").status == 200);

@@ -69,6 +69,7 @@ fn no_route_tells_an_outsider_of_a_withheld_site() {
         (&format!("/api/v1/search?q={}", escaped("关于裁圆方案的通知")), "裁员"),
         ("/api/v1/search?q=handbook", "\"similar\":1"),
         ("/api/v1/search?q=handbook&collapse=false", &host),
+        (&format!("/api/v1/search?q=copies:{url}a"), "longer"),
         ("/api/v1/search?q=inventory", &host),
         ("/api/v1/suggest?q=sha", "layoffs"),
         (&format!("/api/v1/suggest?q={}", escaped("关于")), "裁员"),
@@ -201,6 +202,10 @@ fn each_folder_is_published_by_itself() {
         names.join(" ")
     };
     assert_eq!(names(""), "a.txt b.txt");
+    let token =
+        format!("Authorization: Bearer {}", std::fs::read_to_string(souluo.path("data/admin.token")).unwrap().trim());
+    let files = souluo.serve(&["serve"]).request("GET", "/api/v1/admin/site?site=file:", &[&token], "").json();
+    assert_eq!((&files["withheld"], &files["rules"]["publish"]), (&json!(1), &Value::Null));
     let staff = souluo.path("open/staff");
     assert_eq!(names(&format!("site.{staff:?}.publish = false\nsite.'docs.example'.publish = true")), "a.txt d.txt");
     souluo.write("data/souluo.toml", format!("site.{staff:?}.delay = 1"));
