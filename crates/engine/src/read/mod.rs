@@ -48,6 +48,8 @@ pub struct Library {
     engine: Engine,
     catalog: Mutex<Catalog>,
     activity: Mutex<Activity>,
+    /// Held through a refresh, or a slow one would put older rules and an older publication over a later one's.
+    refreshing: Mutex<()>,
     current: RwLock<Current>,
     /// Counts since they were last saved, and when that was.
     shown: Mutex<(HashMap<PageId, u32>, Instant)>,
@@ -95,6 +97,7 @@ impl Library {
             visitors: visitors::Visitors::default(),
             counters: usage::Counters::new(),
             current: empty.into(),
+            refreshing: Mutex::default(),
             shown: Mutex::new((HashMap::default(), Instant::now())),
         };
         library.refresh()?;
@@ -185,6 +188,7 @@ impl Library {
     /// Picks up what the writer has published, and changes to `ranking.toml`. It costs next to nothing when nothing has
     /// changed. If that file has an error, the rest is still picked up, under the earlier rules.
     pub fn refresh(&self) -> Result<()> {
+        let _turn = lock(&self.refreshing);
         // A rebuild may delete the generation between our reading its name and opening it.
         contained(|| match self.take_changes() {
             Err(Error::Index(_)) if !self.engine.index.is_remote() => self.take_changes(),
