@@ -40,6 +40,9 @@ impl Generation {
         writer.set_merge_policy(Box::new(Merging::new(self.path())));
         // A commit that was cut off leaves files of deletions, and doing it again would make ones of the same names.
         writer.garbage_collect_files().wait()?;
+        // tantivy gives its first operation the number of the last commit. A merge that an earlier writer has left undone
+        // would take a deletion with that number for committed, and lose it. An empty batch uses the number up.
+        writer.run([])?;
         Ok(writer)
     }
 }
@@ -63,5 +66,19 @@ impl Destination for IndexWriter<Queued> {
 
     fn close(self) -> Result<()> {
         Ok(self.wait_merging_threads()?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_first_deletion_comes_after_the_last_commit() {
+        let folder = tempfile::tempdir().unwrap();
+        let generation = Generation::create(folder.path()).unwrap();
+        Destination::commit(&mut generation.destination().unwrap(), 1).unwrap();
+        let deleted = generation.destination().unwrap().delete_term(tantivy::Term::from_field_text(KEY_FIELD, "any"));
+        assert!(deleted > generation.index.load_metas().unwrap().opstamp);
     }
 }

@@ -168,7 +168,8 @@ impl World {
         println!("{context}");
         assert!(!outcome.log.contains("panicked"), "{context}");
         // A crash leaves no damage, so this holds even before the next writer has tidied up.
-        self.souluo.run(&["check"]);
+        let checked = self.souluo.attempt(&["check"]);
+        assert_eq!(checked.code, Some(0), "{}{} after {context}", checked.output, checked.log);
         let found = titles(self.souluo.json(&["search", "edition", "--limit", "100"])["hits"].as_array().unwrap());
         let exported = self.souluo.run(&["export", "--format", "jsonl"]).output;
         let rows: Vec<Value> = exported.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
