@@ -16,6 +16,8 @@ const TRADE_EVERY: Duration = Duration::from_millis(150);
 pub struct Membership {
     leases: Leases,
     last_round: Instant,
+    /// Whether it has had a turn alone since.
+    owes_round: bool,
     /// That of the templates and link ranks in use.
     learnt_revision: u64,
 }
@@ -28,7 +30,12 @@ impl Crawler<'_> {
         }
         self.frontier.share();
         let learnt_revision = self.writer.catalog.learnt_revision()?;
-        self.membership = Some(Membership { leases: Leases::default(), last_round: Instant::now(), learnt_revision });
+        self.membership = Some(Membership {
+            leases: Leases::default(),
+            last_round: Instant::now(),
+            owes_round: false,
+            learnt_revision,
+        });
         self.hold_round(dispatcher)
     }
 
@@ -69,6 +76,12 @@ impl Crawler<'_> {
         Ok(())
     }
 
+    /// Others may have given orders just before or after this worker's turn alone. Call it before fetching again.
+    pub(super) fn hold_owed_round(&mut self, dispatcher: &mut Dispatcher) -> Result<()> {
+        let is_owed = self.membership.as_mut().is_some_and(|membership| std::mem::take(&mut membership.owes_round));
+        if is_owed { self.hold_round(dispatcher) } else { Ok(()) }
+    }
+
     fn hold_round(&mut self, dispatcher: &mut Dispatcher) -> Result<()> {
         loop {
             self.commit()?;
@@ -92,6 +105,7 @@ impl Crawler<'_> {
         }
         self.take_turn(Turn::Alone)?;
         let outcome = work(self)?;
+        self.membership.iter_mut().for_each(|membership| membership.owes_round = true);
         self.take_turn(Turn::Shared).map(|()| outcome)
     }
 

@@ -192,6 +192,7 @@ impl<'a> Crawler<'a> {
                 self.do_cluster_chores(dispatcher)?;
                 self.do_chores(dispatcher, !ends_when_done)?;
             }
+            self.hold_owed_round(dispatcher)?;
             dispatcher.supply(&mut self.frontier, &self.writer.catalog)?;
             let is_done = (dispatcher.is_idle(&self.frontier)
                 && !self.frontier.awaits_retry(now)
